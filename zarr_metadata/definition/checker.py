@@ -1,0 +1,178 @@
+"""Running pydantic on one part of a tree, to get problems and whatever can still be used."""
+
+import marshal
+import threading
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+from pydantic_core import CoreConfig, ErrorDetails, SchemaValidator, ValidationError, core_schema
+
+from zarr_metadata import limits
+from zarr_metadata.definition.configuration import STRICT
+from zarr_metadata.definition.core_schemas import Schema, for_json, mark_of, rewrite
+from zarr_metadata.definition.messages import problems_of
+from zarr_metadata.problems import LEFT_OUT, ValidationProblem
+
+_CONFIG = CoreConfig(strict=True, allow_inf_nan=False)
+_BUILDING = threading.RLock()  # pydantic's deferred build of a class is not safe under threads
+_SAMPLE = 50_000  # the most values that are searched for every error
+
+
+def is_model(type_: Any) -> bool:
+    """Whether a type is a pydantic model class."""
+    return isinstance(type_, type) and issubclass(type_, BaseModel)
+
+
+def schema_of(type_: Any) -> Schema:
+    """The core schema that checks a JSON tree against a type."""
+    with _BUILDING:
+        if is_model(type_):
+            type_.model_rebuild()
+            return type_.__pydantic_core_schema__
+        # The tuple lets any type take a config.
+        schema: Schema = TypeAdapter(tuple[type_], config=STRICT).core_schema
+    outer = schema.get("schema", schema)
+    inner = outer["items_schema"][0]
+    return for_json(inner if outer is schema else {**schema, "schema": inner})
+
+
+class Checker:
+    """A validator that is built on first use."""
+
+    def __init__(self, build: Callable[[], Schema]) -> None:
+        self._build = build
+
+    @cached_property
+    def schema(self) -> Schema:
+        return self._build()
+
+    @cached_property
+    def validate(self) -> Callable[..., Any]:
+        """Pydantic's own call, which raises `ValidationError`."""
+        return SchemaValidator(self.schema, _CONFIG).validate_python
+
+    @cached_property
+    def holds_declarations(self) -> bool:
+        return any(mark_of(node, "zarr_slot") for node in self._nodes)
+
+    def problems(
+        self, error: ValidationError, tree: Any, scope: Any = None
+    ) -> list[ValidationProblem]:
+        """The problems behind an error of `validate`, which stops early in a long list."""
+        errors = error.errors(include_url=False) if error.error_count() <= _SAMPLE else []
+        cut: set[int] = set()
+        if self._stops_early or not errors:
+            sample = tree if len(marshal.dumps(tree, 2)) < _SAMPLE else _sampled(tree, cut)
+            # A container that was cut short says nothing about the real one.
+            more = [e for e in self.every_error(sample, scope) if id(e["input"]) not in cut]
+            known = {e["loc"] for e in more}
+            errors = more + [e for e in errors if e["loc"] not in known]
+        problems = problems_of(errors, tree, self.keys)
+        return [*problems[: limits.PROBLEMS], LEFT_OUT] if cut else problems
+
+    def every_error(self, tree: Any, scope: Any) -> list[ErrorDetails]:
+        """Pydantic's errors without stopping early, for a tree of modest size."""
+        try:
+            self._thorough(tree, context=scope)
+        except ValidationError as error:
+            return error.errors(include_url=False)
+        return []
+
+    def salvage(self, tree: Any, broken: Collection[object], scope: Any = None) -> dict[str, Any]:
+        """The fields of an object that has problems, parsed, but for those whose keys are broken."""
+        if type(tree) is not dict or not self._fields:
+            return {}
+        try:
+            fields = self._partial(
+                {key: tree[key] for key in self._names if key in tree and key not in broken},
+                context=scope,
+            )
+        except ValidationError:  # problems were left out, so not all broken keys are known
+            return {}
+        lost = {self._names[key] for key in broken if key in self._names}
+        return {name: value for name, value in fields.items() if name not in lost}
+
+    def name_of(self, key: object) -> str | None:
+        """The field that reads a key."""
+        return self._names.get(key)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(self._names)
+
+    @property
+    def has_required(self) -> bool:
+        """Whether an empty object lacks a member."""
+        return any(field["schema"]["type"] != "default" for field in self._fields.values())
+
+    @cached_property
+    def _names(self) -> dict[Any, str]:
+        aliases = {name: field.get("validation_alias") for name, field in self._fields.items()}
+        return {alias if type(alias) is str else name: name for name, alias in aliases.items()}
+
+    @cached_property
+    def _nodes(self) -> list[Schema]:
+        nodes: list[Schema] = []
+        rewrite(self.schema, lambda node: nodes.append(node) or node)  # type: ignore[func-returns-value]
+        return nodes
+
+    @cached_property
+    def _stops_early(self) -> bool:
+        return any(node.get("fail_fast") for node in self._nodes)
+
+    @cached_property
+    def _fields(self) -> dict[str, Schema]:
+        refs = {node.get("ref"): node for node in self.schema.get("definitions", ())}
+        node = self.schema
+        while "schema" in node or "schema_ref" in node:
+            node = node.get("schema") or refs[node["schema_ref"]]
+        return dict(node.get("fields", {}))
+
+    @cached_property
+    def _partial(self) -> Callable[..., dict[str, Any]]:
+        fields = {
+            name: {**field, "type": "typed-dict-field", "required": False}
+            for name, field in self._fields.items()
+        }
+        known = core_schema.TypedDictField.__annotations__
+        fields = {name: {k: f[k] for k in f if k in known} for name, f in fields.items()}
+        schema = {"type": "typed-dict", "fields": fields, "config": _CONFIG}
+        definitions = self.schema.get("definitions", [])
+        return SchemaValidator(
+            core_schema.definitions_schema(schema, definitions), _CONFIG
+        ).validate_python
+
+    @cached_property
+    def _thorough(self) -> Callable[..., Any]:
+        def change(node: Schema) -> Schema:
+            if node["type"] == "model":
+                # For the class itself, pydantic would reuse the validator that stops early.
+                return {**node, "cls": type(node["cls"].__name__, (node["cls"],), {})}
+            return {**node, "fail_fast": False} if node.get("fail_fast") else node
+
+        return SchemaValidator(rewrite(self.schema, change), _CONFIG).validate_python
+
+
+def _sampled(tree: Any, cut: set[int]) -> Any:
+    """A copy of the tree's first values. `cut` gets the ids of its unfinished containers."""
+    left = _SAMPLE
+
+    def copy(value: Any) -> Any:
+        nonlocal left
+        left -= 1
+        if type(value) not in (dict, list):
+            return value
+        items = {}
+        for key, item in value.items() if type(value) is dict else enumerate(value):
+            if left <= 0:
+                break
+            items[key] = copy(item)
+        if left > 0:
+            return value  # whole parts keep their identity, by which a scope knows them
+        part = items if type(value) is dict else list(items.values())
+        cut.add(id(part))
+        return part
+
+    return copy(tree)

@@ -1,0 +1,135 @@
+"""Contexts: which definition reads which name."""
+
+import threading
+from collections.abc import Hashable, Iterable
+from typing import Any, Self, TypeVar, cast
+
+from zarr_metadata import limits
+from zarr_metadata._wording import count
+from zarr_metadata.definition.base import Definition, built_in
+from zarr_metadata.json_values.views import Frozen
+
+D = TypeVar("D", bound=Definition)
+
+
+class ScopeConflictError(ValueError):
+    """Two definitions claim one name, or a context would change what a model's declarations mean."""
+
+
+class Cache:
+    """Parts of documents that were read before. When it is full, it starts again."""
+
+    # No byte of a key stands for more memory than this: the worst is a list of empty objects.
+    _WEIGHT = 128
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, Any] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+        self.get = self._entries.get
+
+    def put(self, key: Hashable, value: object, key_bytes: int, problems: int) -> None:
+        size = (key_bytes + 16 + 32 * problems) * self._WEIGHT
+        if size < limits.CACHE_BYTES // 16:
+            with self._lock:
+                self._size += size
+                if self._size > limits.CACHE_BYTES:
+                    self._entries.clear()
+                    self._size = size
+                self._entries[key] = value
+
+
+class Context(Frozen):
+    """An immutable set of definitions. Build a `ZarrV3Context` or a `ZarrV2Context`.
+
+    Attributes:
+        name: What the names of its JSON Schema components begin with.
+    """
+
+    name: str
+    _names: dict[tuple[type[Definition], str], Definition]
+    _families: tuple[Definition, ...]
+    _cache: Cache
+
+    def _fill(self, name: str, definitions: Iterable[Definition]) -> Self:
+        names: dict[tuple[type[Definition], str], Definition] = {}
+        for new in definitions:
+            if names.setdefault((new.kind, new.name), new) != new:
+                raise ScopeConflictError(f"two definitions claim the {new.label} {new.name!r}")
+        families = tuple(definition for definition in names.values() if definition.pattern)
+        for family in families:
+            for (kind, taken), other in names.items():
+                if kind is family.kind and not other.pattern and family.claims(taken):
+                    raise ScopeConflictError(f"two definitions claim the {kind.label} {taken!r}")
+        vars(self).update(name=name, _names=names, _families=families, _cache=Cache())
+        return self
+
+    def _fill_slots(self, name: str, *slots: tuple[type[Definition], Iterable[Definition]]) -> None:
+        definitions = []
+        for kind, slot in slots:
+            for definition in slot:
+                if not isinstance(definition, kind):
+                    raise TypeError(f"expected a {kind.__name__}, found {definition!r}")
+                definitions.append(definition)
+        self._fill(name, definitions)
+
+    def claimant(self, kind: type[D], name: str) -> D | None:
+        """The definition that reads this name as this kind, if there is one."""
+        found = self._names.get((kind.kind, name))
+        if found is None or found.pattern:
+            matches = (d for d in self._families if d.kind is kind.kind and d.claims(name))
+            found = next(matches, None)
+        return cast("D | None", found) if isinstance(found, kind) else None
+
+    def definitions(self, kind: type[D] = Definition) -> tuple[D, ...]:  # type: ignore[assignment]
+        """Every definition, or those of one kind."""
+        return tuple(d for d in self._names.values() if isinstance(d, kind))
+
+    def union(self, *others: Self, name: str | None = None) -> Self:
+        """A context with the definitions of this one and of the others.
+
+        Args:
+            *others: Contexts of the same Zarr format.
+            name: The new context's name. By default, the last name that the others have.
+
+        Raises:
+            ScopeConflictError: Two different definitions claim one name.
+        """
+        for other in others:
+            if not isinstance(other, type(self)):
+                raise TypeError(f"expected a {type(self).__name__}, found {other!r}")
+        parts = (self, *others)
+        if name is None:
+            name = next((part.name for part in reversed(others) if part.name), "")
+        return _assemble(type(self), name, [d for part in parts for d in part._names.values()])
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, type(self)) and self._names == other._names)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._names))
+
+    def __repr__(self) -> str:
+        name = vars(self).get("_home", (self.name,))[-1]
+        return (
+            f"<{type(self).__name__}{name and ' '}{name}: {count(len(self._names), 'definition')}>"
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if home := vars(self).get("_home"):
+            return built_in, home
+        return _assemble, (type(self), self.name, self.definitions())
+
+
+C = TypeVar("C", bound=Context)
+
+
+def _assemble(cls: type[C], name: str, definitions: Iterable[Definition]) -> C:
+    return object.__new__(cls)._fill(name, definitions)
+
+
+def ready_made(module: str, variable: str, context: C) -> C:
+    """Tell a context and its definitions where they can be imported from."""
+    for part in (context, *context.definitions()):
+        vars(part).setdefault("_home", (module, variable))
+    return context

@@ -1,0 +1,65 @@
+"""Adjusting the core schemas that pydantic generates."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from pydantic_core import core_schema
+
+from zarr_metadata.json_values.views import view
+
+Schema: TypeAlias = Any  # a core schema, taken apart as the plain dict that it is
+
+_CHILDREN = {"schema", "items_schema", "values_schema", "choices", "fields", "steps", "definitions"}
+_TYPES: dict[type, Callable[..., Schema]] = {
+    bool: core_schema.bool_schema,
+    int: core_schema.int_schema,
+    str: core_schema.str_schema,
+}
+
+
+def rewrite(schema: Schema, change: Callable[[Schema], Schema], skip: str = "") -> Schema:
+    """A copy with `change` applied to each node, leaves first, except under those marked `skip`."""
+    if isinstance(schema, list | tuple):
+        return type(schema)(rewrite(item, change, skip) for item in schema)
+    if not isinstance(schema, dict):
+        return schema
+    if not isinstance(schema.get("type"), str):  # fields by name, or choices by tag
+        return {key: rewrite(item, change, skip) for key, item in schema.items()}
+    if mark_of(schema, skip):
+        return schema
+    return change({k: rewrite(v, change, skip) if k in _CHILDREN else v for k, v in schema.items()})
+
+
+def mark_of(schema: Schema, name: str) -> Any:
+    """What `marked` put on a node under this name, or None."""
+    return schema.get("metadata", {}).get(name)
+
+
+def marked(schema: Schema, **marks: object) -> Schema:
+    """A copy of a node with more metadata."""
+    return {**schema, "metadata": {**schema.get("metadata", {}), **marks}}
+
+
+def for_json(schema: Schema) -> Schema:
+    """A strict schema, made to take JSON trees exactly and to give read-only values."""
+    return marked(rewrite(schema, _for_json, skip="zarr_for_json"), zarr_for_json=True)
+
+
+def _for_json(schema: Schema) -> Schema:
+    kind = schema["type"]
+    if kind in ("tuple", "list"):
+        # Strict tuples refuse lists. Without `fail_fast`, a million bad items take a gigabyte.
+        schema = {**schema, "strict": False, "fail_fast": "max_length" not in schema}
+    if kind in ("list", "dict", "any") and not mark_of(schema, "zarr_slot"):
+        return core_schema.no_info_after_validator_function(view, schema)
+    if kind in ("literal", "enum"):
+        # `Literal[3]` would take 3.0, and `Literal[False]` would take 0.
+        values = schema.get("expected") or [member.value for member in schema["members"]]
+        types = {type(value) for value in values}
+        if kind == "enum":
+            schema = {**schema, "strict": False}
+        if types != {str} and types <= _TYPES.keys():
+            of_type = [make(strict=True) for cls, make in _TYPES.items() if cls in types]
+            chain = core_schema.chain_schema([core_schema.union_schema(of_type), schema])
+            return marked(chain, pydantic_js_updates={"enum": values})
+    return schema

@@ -1,0 +1,203 @@
+"""Declarations: the value at an extension point, as a context read it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from zarr_metadata._wording import show
+from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.context import Context
+from zarr_metadata.json_values.views import (
+    EMPTY,
+    JSON,
+    Frozen,
+    JSONObject,
+    Written,
+    copied,
+    text_of,
+    view,
+)
+from zarr_metadata.problems import Loc, ValidationProblem
+
+
+class Declaration(Frozen, Written):
+    """What the three sorts of declaration share. Two are equal if their simplest spellings are.
+
+    Attributes:
+        name: The name as written, or None if there is none.
+        read_as: The kind that it was read as, such as `CodecDefinition`.
+        definition: The definition that claims it, if any.
+        problems: What is wrong with it and the declarations in it, whatever array it is part of.
+            Their locations start at the declaration.
+    """
+
+    name: str | None
+    read_as: type[Definition]
+    definition: Definition | None
+    problems: tuple[ValidationProblem, ...]
+
+    _context: Context
+    _settings: Any
+    _parsed: Any  # for a refused declaration, whatever is still usable
+    _nested: tuple[tuple[Loc, "Declaration"], ...] | None = None
+
+    @property
+    def configuration(self) -> Mapping[str, JSON]:
+        """The settings as written, read-only."""
+        return JSONObject(self._settings) if type(self._settings) is dict else EMPTY
+
+    def to_json(self) -> JSON:
+        """A copy of the declaration as it was written."""
+        return copied(self.read_as.syntax.as_written(self.name, self._tree))
+
+    def _key(self) -> tuple[object, ...]:
+        return self.read_as, text_of(self._tree if self.problems else simplest(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Declaration) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        settings = f" {show(self._settings)}" if self._settings else ""
+        return f"<{type(self).__name__} {self.read_as.label} {show(self.name)}{settings}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from zarr_metadata.definition.read import resolve
+
+        return resolve, (self.to_json(), self.read_as, self._context)
+
+
+class AcceptedDeclaration(Declaration):
+    """A declaration that a definition claims and finds nothing wrong with.
+
+    Declarations inside it may still be refused, and it may not fit the array around it.
+    """
+
+    name: str
+    definition: Definition
+
+    @property
+    def parsed(self) -> Any:
+        """The typed configuration, with its defaults."""
+        return self._parsed
+
+    def to_numcodecs(self) -> Any:
+        """The live numcodecs codec of a v2 codec or a `numcodecs.*` one.
+
+        Raises:
+            ValueError: It has no such codec, or it is `pickle`, whose chunks can run any code.
+        """
+        build = getattr(self.definition, "to_numcodecs", None)
+        if build is None:
+            raise ValueError(f"the {self.read_as.label} {self.name!r} has no numcodecs codec")
+        return build(copied(self._settings, list))
+
+
+class UnclaimedDeclaration(Declaration):
+    """A well-formed declaration whose name nothing in the context claims."""
+
+    name: str
+    definition: None
+
+
+class RefusedDeclaration(Declaration):
+    """A declaration with problems of its own."""
+
+
+Sound: TypeAlias = AcceptedDeclaration | UnclaimedDeclaration
+"""A declaration in a model, where none is refused."""
+
+Located: TypeAlias = tuple[Loc, Declaration]
+
+
+def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
+    """The outermost declarations in a parsed value."""
+    if isinstance(value, Declaration):
+        yield loc, value
+    elif isinstance(value, BaseModel):
+        for name, field in type(value).__pydantic_fields__.items():
+            yield from held_by(getattr(value, name), (*loc, field.alias or name))
+    elif isinstance(value, tuple | Mapping):
+        for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
+            yield from held_by(item, (*loc, key))
+
+
+def at_any_depth(declarations: Iterable[Located], loc: Loc = ()) -> Iterator[Located]:
+    """Each declaration, followed by those inside it."""
+    for at, declaration in declarations:
+        yield loc + at, declaration
+        definition = declaration.definition
+        if definition is not None and definition.checker.holds_declarations:
+            nested = (
+                held_by(declaration._parsed) if declaration._nested is None else declaration._nested
+            )
+            yield from at_any_depth(nested, loc + at + definition.syntax.settings_at)
+
+
+def with_problems(
+    declarations: Iterable[Located], problems: Iterable[ValidationProblem]
+) -> Iterator[tuple[Loc, Declaration, tuple[ValidationProblem, ...]]]:
+    """Each declaration, with the problems located in it or in the declarations it contains."""
+    within: dict[Loc, list[ValidationProblem]] = {}
+    for problem in problems:
+        for length in range(len(problem.loc) + 1):
+            within.setdefault(problem.loc[:length], []).append(problem)
+    for loc, declaration in declarations:
+        yield loc, declaration, tuple(within.get(loc, ()))
+
+
+def canonical_of(declaration: Declaration, problems: Iterable[ValidationProblem] = ()) -> JSON:
+    """The simplest spelling of a declaration, or None if it has problems."""
+    if declaration.problems or any(True for _ in problems):
+        return None
+    return copied(declaration.read_as.syntax.as_written(declaration.name, simplest(declaration)))
+
+
+def simplest(declaration: Declaration, settings: Any = None) -> JSON:
+    """The simplest spelling of a declaration without problems, or one with the given settings."""
+    definition, name = declaration.definition, declaration.name or ""
+    if settings is None:
+        settings = simplest_settings(declaration)
+    if definition is not None and definition.canonical_name:
+        name = definition.canonical_name(declaration._parsed)
+    return declaration.read_as.syntax.join(name, settings, declaration._tree)
+
+
+def simplest_settings(declaration: Declaration) -> Any:
+    """The simplest spelling of a declaration's configuration."""
+    definition = declaration.definition
+    if definition is None or definition.pattern:
+        return declaration._settings
+    settings = _spell(declaration._parsed)
+    return definition.simplify(settings, declaration._parsed) if definition.simplify else settings
+
+
+def _spell(value: Any) -> JSON:
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if isinstance(value, Declaration):
+        return simplest(value)
+    if isinstance(value, tuple | list):
+        return [_spell(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _spell(item) for key, item in value.items()}
+    if not isinstance(value, BaseModel):
+        return to_jsonable_python(value)
+    settings = {key: view(item) for key, item in (value.__pydantic_extra__ or {}).items()}
+    for name, field in type(value).__pydantic_fields__.items():
+        if name in value.__pydantic_fields_set__:
+            spelled = _spell(getattr(value, name))
+            if field.is_required() or not _is_default(spelled, field):
+                settings[field.alias or name] = spelled
+    return settings
+
+
+def _is_default(spelled: JSON, field: Any) -> bool:
+    default = _spell(field.get_default(call_default_factory=True))
+    if type(spelled) is float and type(default) is int:  # as in `rate: float = 1`
+        default = float(default)
+    return bool(spelled == default) and text_of(spelled) == text_of(default)

@@ -1,0 +1,74 @@
+"""From stored bytes to a tree."""
+
+import codecs
+import json
+import re
+from typing import Any
+
+import jiter
+
+from zarr_metadata import limits
+from zarr_metadata._wording import WIDTH, printable, show
+from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, past_limit
+
+TOO_LARGE = past_limit((), "too_large", f"{limits.DOCUMENT_BYTES // 2**20} MiB of JSON")
+TOO_DEEP = past_limit((), "too_deep", f"{limits.JSON_DEPTH} levels of nesting")
+TOO_MANY_DIGITS = past_limit((), "too_many_digits", f"{limits.INTEGER_DIGITS:,} digits in a number")
+
+
+def parse(data: bytes) -> Any:
+    """The tree that the bytes spell. Raises `MetadataValidationError` if there is none."""
+    if len(data) > limits.DOCUMENT_BYTES:
+        raise MetadataValidationError([TOO_LARGE])
+    data = data.removeprefix(codecs.BOM_UTF8)
+    try:
+        return jiter.from_json(data, catch_duplicate_keys=True)
+    except ValueError as error:
+        raise MetadataValidationError([_explain(str(error), data)]) from None
+
+
+def position(problem: ValidationProblem) -> tuple[int, int] | None:
+    """The line and column at which the parser stopped, if the problem is the parser's."""
+    found = re.search(r" at line (\d+), column (\d+)$", problem.message)
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def _explain(error: str, data: bytes) -> ValidationProblem:
+    reason, _, where = error.rpartition(" at line ")
+    line, column = map(int, where.split(" column "))
+    start = len(data) - len(data.split(b"\n", line - 1)[-1])
+    stop = start + max(column - 1, 0)
+    # The parser's columns count bytes.
+    at = f" at line {line}, column {len(data[start:stop].decode(errors='replace')) + 1}"
+    for words, limit in ("recursion limit", TOO_DEEP), ("number out of range", TOO_MANY_DIGITS):
+        if reason.startswith(words):
+            return ValidationProblem((), limit.message + at, limit.kind, limit.code)
+    if reason.startswith("Detected duplicate key"):
+        key = printable(reason.removeprefix("Detected duplicate key ")[:WIDTH])
+        message = f"expected each key once, found {key} again{at}"
+        return ValidationProblem(_duplicate(data), message, "invalid_json", "duplicate_key")
+    found = show(data[stop : stop + 16].decode(errors="replace")) if data else "no text"
+    if "hex escape" in reason or "surrogate" in reason:
+        reason = "a lone surrogate or an unfinished \\u escape"
+    reason = reason.replace("EOF", "the text ends").replace("expected", "needs")
+    message = f"expected JSON in UTF-8 ({reason}), found {found}{at}"
+    return ValidationProblem((), message, "invalid_json", "invalid_json")
+
+
+def _duplicate(data: bytes) -> Loc:
+    """The place of the first repeated key, which the parser does not tell."""
+
+    def first(value: Any) -> Loc | None:
+        seen = set()
+        for key, item in value if type(value) is tuple else enumerate(value):
+            if key in seen:
+                return (key,)
+            seen.add(key)
+            if type(item) in (tuple, list) and (rest := first(item)):
+                return (key, *rest)
+        return None
+
+    try:
+        return first(json.loads(data, object_pairs_hook=tuple)) or ()
+    except (ValueError, RecursionError):  # there is a second fault further on
+        return ()

@@ -1,0 +1,13 @@
+"""Every limit of a read. Past one, a reader gives a `limit_exceeded` problem."""
+
+DOCUMENT_BYTES = 256 * 2**20
+HTTP_BODY_BYTES = 16 * 2**20
+JSON_DEPTH = 200  # also the parser's own, which cannot be changed
+DECLARATION_DEPTH = 32
+LIST_LENGTH = 1024  # dimensions of an array; codecs in one list
+INTEGER_DIGITS = 4300  # also the parser's own
+NAME_DIGITS = 19
+PROBLEMS = 1000
+
+# Not a limit on input: the most memory that one context spends on what it has read before.
+CACHE_BYTES = 64 * 2**20

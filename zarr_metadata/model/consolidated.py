@@ -1,0 +1,82 @@
+"""What the consolidated metadata of both formats shares: many nodes, each at its path."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+from zarr_metadata._wording import count, show
+from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.model.reading import Found
+from zarr_metadata.problems import Loc, ValidationProblem, expected
+
+T = TypeVar("T")
+
+
+class ByPath(Mapping[str, T], Generic[T]):
+    """A read-only mapping whose values are made when they are first asked for."""
+
+    def __init__(self, paths: Collection[str], make: Callable[[str], T]) -> None:
+        self._paths = paths
+        self._make = make
+        self._made: dict[str, T] = {}
+
+    def __getitem__(self, path: str) -> T:
+        if path not in self._made:
+            if path not in self._paths:
+                raise KeyError(path)
+            self._made[path] = self._make(path)
+        return self._made[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __repr__(self) -> str:
+        return f"<{count(len(self), 'node')}>"
+
+
+class Consolidated(Found):
+    """Consolidated metadata, as a model or as a reading."""
+
+    __slots__ = ()
+    _nodes: Mapping[str, Any] = {}
+
+    def _place(self, path: str, loc: Loc) -> Loc:
+        """Where a place in a node's own document is in this one."""
+        return ("metadata", path, *loc)
+
+    def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
+        """Each declaration of each entry, with its location."""
+        for path, node in self._nodes.items():
+            for loc, declaration in node.declarations():
+                yield self._place(path, loc), declaration
+
+
+def name_problem(name: str, zarr_format: int) -> str | None:
+    """What a node's name should have been, if the format forbids it."""
+    if zarr_format == 2:
+        return 'a name that is not empty, "." or ".."' if name in ("", ".", "..") else None
+    if not name.strip("."):
+        return "a name that is not empty or only dots"
+    if name.startswith("__"):
+        return 'a name that does not begin with "__"'
+    return 'a name other than "zarr.json"' if name == "zarr.json" else None
+
+
+def bad_path(path: str, zarr_format: int, loc: Loc) -> ValidationProblem | None:
+    """The problem of the first name in a path that the format forbids."""
+    for name in path.split("/"):
+        if what := name_problem(name, zarr_format):
+            return expected(loc, "bad_node_name", what, name)
+    return None
+
+
+def bad_parent(loc: Loc, parent: str, *, is_array: bool) -> ValidationProblem:
+    """The problem of a node whose parent is not a group."""
+    code, found = ("child_of_array", "an array") if is_array else ("missing_parent", "no metadata")
+    where = show(parent, 200) if parent else "the root"
+    return ValidationProblem(loc, f"expected a group at {where}, found {found}", code=code)

@@ -1,0 +1,261 @@
+"""Readings, and the one read that every reader, constructor and pydantic field ends in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import (
+    CoreSchema,
+    PydanticSerializationUnexpectedValue,
+    SchemaSerializer,
+    core_schema,
+)
+
+from zarr_metadata._wording import count
+from zarr_metadata.definition.checker import schema_of
+from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration, at_any_depth
+from zarr_metadata.definition.layout import Layout
+from zarr_metadata.definition.plugin import Plugin, Stored
+from zarr_metadata.json_values.own import own
+from zarr_metadata.json_values.parse import parse
+from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, Frozen, JSONObject, text_of, view
+from zarr_metadata.model.members import Fields
+from zarr_metadata.model.repairs import marked_repairable
+from zarr_metadata.problems import (
+    Loc,
+    MetadataValidationError,
+    Report,
+    ValidationProblem,
+    capped,
+    report,
+)
+from zarr_metadata.v3.kinds import ExtraFieldDefinition
+
+M_co = TypeVar("M_co", covariant=True)
+
+
+class Found:
+    """What both a reading and its model know."""
+
+    __slots__ = ()
+    _tree: Any
+    _context: Context
+    _layout: Layout | None = None
+    _extra: Mapping[str, Declaration] = EMPTY
+
+    @property
+    def context(self) -> Context:
+        """The context that the document was read in."""
+        return self._context
+
+    def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
+        """Each declaration at any depth, with its location."""
+        if self._layout is not None:
+            yield from self._layout.declarations
+        if self._extra:
+            yield from at_any_depth(((key,), field) for key, field in self._extra.items())
+
+    @property
+    def unclaimed_declarations(self) -> Mapping[Loc, UnclaimedDeclaration]:
+        """By location, each declaration that the context does not claim and a reader needs.
+
+        Extra fields that say `"must_understand": false` are left out.
+        """
+        return MappingProxyType(
+            {
+                loc: declaration
+                for loc, declaration in self.declarations()
+                if type(declaration) is UnclaimedDeclaration and not is_waived(declaration)
+            }
+        )
+
+
+def is_waived(declaration: Declaration) -> bool:
+    """Whether it is an extra field that a reader may ignore."""
+    is_extra = issubclass(declaration.read_as, ExtraFieldDefinition)
+    return is_extra and declaration.configuration.get("must_understand") is False
+
+
+def load(value: object) -> tuple[Any, list[ValidationProblem]]:
+    """A tree of our own from bytes or from parsed JSON. It is `UNSET` if there is none to be had."""
+    try:
+        if isinstance(value, bytes | bytearray | memoryview):
+            return parse(bytes(value)), []
+        return own(value)
+    except MetadataValidationError as error:
+        return UNSET, list(error.problems)
+
+
+# A dataclass, because FastAPI then takes it as a request's body.
+@dataclass(init=False, repr=False, eq=False)
+class Reading(Frozen, Found, Generic[M_co]):
+    """Everything that one read found.
+
+    As a pydantic field or a request's body, a reading collects problems where a model would raise.
+
+    Attributes:
+        problems: Every problem.
+        metadata: The model, or None if there are problems.
+    """
+
+    problems: tuple[ValidationProblem, ...]
+    metadata: M_co | None
+
+    _model: ClassVar[Any]
+    _default_context: ClassVar[Context]
+    _node_types: ClassVar[list[str]] = []
+
+    @property
+    def document(self) -> JSON:
+        """The document as it was read, read-only, or `UNSET` if it was not JSON."""
+        return view(self._tree)
+
+    def report(self) -> Report:
+        """A summary to send in a response."""
+        return report(
+            self.problems, ((loc, d.name) for loc, d in self.unclaimed_declarations.items())
+        )
+
+    @classmethod
+    def _read(cls, value: object, context: Context | None) -> Self:
+        """Read bytes or parsed JSON."""
+        tree, problems = load(value)
+        reading = cls._of(tree, cls._default_context if context is None else cls._checked(context))
+        return reading._after(problems) if problems else reading
+
+    @classmethod
+    def _checked(cls, context: Context | None) -> Context:
+        """The context to read in, given the caller's."""
+        if context is not None and not isinstance(context, type(cls._default_context)):
+            raise TypeError(f"expected a {type(cls._default_context).__name__}, found {context!r}")
+        return context or cls._default_context
+
+    @classmethod
+    def _of(cls, tree: Any, context: Context) -> Self:
+        """Read a tree that nothing will change. A union of kinds picks its kind here."""
+        return cls._build(tree, context)
+
+    @classmethod
+    def _build(cls, tree: Any, context: Context) -> Self:
+        fields, problems = cls._scan(tree, context)
+        fields["_tree"] = tree
+        fields["_context"] = context
+        reading = object.__new__(cls)
+        if problems:
+            found = marked_repairable(capped(problems), fields, cls._scan)
+            vars(reading).update(fields, problems=found, metadata=None)
+        else:
+            model = object.__new__(cls._model)
+            object.__setattr__(model, "__dict__", fields)
+            object.__setattr__(reading, "__dict__", {**fields, "problems": (), "metadata": model})
+        return reading
+
+    @classmethod
+    def _scan(cls, tree: Any, context: Context) -> tuple[Fields, list[ValidationProblem]]:
+        """Check a tree. Each kind of document has its own way."""
+        raise NotImplementedError
+
+    def _after(self, earlier: Sequence[ValidationProblem]) -> Self:
+        """With the problems of parts that were not JSON, in place of what was made of those parts."""
+        if not earlier:
+            return self
+        places = {problem.loc for problem in earlier}
+        return self._with([*earlier, *(p for p in self.problems if p.loc not in places)])
+
+    def _with(self, problems: Sequence[ValidationProblem]) -> Self:
+        """The same reading with these problems for its own."""
+        if not problems:
+            return self
+        reading = object.__new__(type(self))
+        vars(reading).update(vars(self), problems=capped(problems), metadata=None)
+        return reading
+
+    @classmethod
+    def _from_field(cls, value: Any, context: Context) -> Self:
+        """Read what pydantic was given for a field."""
+        if isinstance(value, Stored):
+            return cls._read(value.data, context)
+        if isinstance(value, Reading):
+            is_same = isinstance(value, cls) and value.context == context
+            return value if is_same or value._tree is UNSET else cls._of(value._tree, context)  # type: ignore[return-value]
+        if isinstance(value, Found):
+            return value._reading_as(cls, context)  # type: ignore[attr-defined, no-any-return]
+        if isinstance(value, bytes | bytearray | memoryview):
+            # FastAPI passes on a body as bytes when it was not sent as JSON.
+            message = "expected parsed JSON, found bytes (is the Content-Type application/json?)"
+            return cls._of(UNSET, context)._after(
+                [ValidationProblem((), message, "invalid_json", "not_json")]
+            )
+        return cls._read(value, context)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema: CoreSchema = Plugin(cls, None).schema()
+        return schema
+
+    @classmethod
+    def _serialization(cls, *, of_model: bool) -> Any:
+        write = _serialize if of_model else Reading.report
+        return core_schema.plain_serializer_function_ser_schema(write, info_arg=of_model)
+
+    @classmethod
+    def _describe(cls, components: Components) -> JSONSchema:
+        """The JSON Schema of this kind of document."""
+        raise NotImplementedError
+
+    @classmethod
+    def _json_schema(cls, context: Context, handler: Any, *, of_model: bool) -> Any:
+        if not of_model and handler.mode == "serialization":
+            return handler(schema_of(Report))
+        components = Components(context, for_openapi=True)
+        return components.embed(cls._describe(components), handler)
+
+    def _identity(self) -> tuple[object, ...]:
+        return (
+            type(self),
+            self.problems,
+            self.metadata or (self._tree is not UNSET and text_of(self._tree)),
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reading) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {count(len(self.problems), 'problem')}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (type(self), self._tree, self._context, self.problems, self.metadata)
+
+
+def _serialize(model: Any, info: Any) -> JSONObject:
+    """A model as its document."""
+    if not isinstance(model, Found):
+        raise PydanticSerializationUnexpectedValue("not a model")  # a union tries its next member
+    tree = model._tree
+    if info.include is not None or info.exclude is not None:
+        anything = SchemaSerializer(core_schema.any_schema())
+        tree = anything.to_python(tree, include=info.include, exclude=info.exclude)
+    return JSONObject(tree)  # whose own serializer keeps NaN, whatever the outer model's does
+
+
+def _unpickle(cls: Any, tree: Any, context: Context, problems: Any, metadata: Any) -> Any:
+    return (
+        cls._of(tree, context)._with(problems) if problems else metadata._reading_as(cls, context)
+    )
+
+
+class NodeReading(Reading[M_co]):
+    """The reading of an array or a group.
+
+    Attributes:
+        attributes: The node's attributes, or None if they could not be read.
+    """
+
+    attributes: Mapping[str, JSON] | None = None

@@ -1,0 +1,163 @@
+"""The JSON Schemas of whole documents: a model's fields, and the rules between members."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.components import (
+    Components,
+    JSONSchema,
+    any_name,
+    having,
+    merged,
+    when,
+)
+from zarr_metadata.definition.data_type import TypeDefinition
+from zarr_metadata.json_values.views import text_of
+from zarr_metadata.model.members import member_names, members_schema
+from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition
+from zarr_metadata.v3 import envelope, kinds, pipeline
+from zarr_metadata.v3.codecs.bytes import BYTES
+from zarr_metadata.v3.syntax import any_of
+
+
+def document(
+    components: Components, model: type[BaseModel], more: Mapping[str, Any], fields_of: Any = None
+) -> JSONSchema:
+    """A reference to a model's schema, described by its docstring."""
+
+    def build() -> JSONSchema:
+        about = model.__doc__ or ""
+        names = member_names(model)
+        schema = components.generate(members_schema(fields_of or model, names), "")
+        for name, text in re.findall(r"^ +(\w+): (.+)$", about, re.MULTILINE):
+            if name in names:
+                schema["properties"][name]["description"] = text
+        return merged(schema, {"description": about.partition("\n")[0], **more})
+
+    return components.ref(model.__name__, build)
+
+
+def _all(rules: Iterable[JSONSchema]) -> JSONSchema:
+    # Client generators take a bare `allOf` for inheritance, and skip a conditional.
+    return {"if": {"type": "object"}, "then": {"allOf": list(rules)}}
+
+
+def _fills(
+    components: Components, kind: type[TypeDefinition]
+) -> list[tuple[list[Any], JSONSchema]]:
+    """Each schema of fill values, with the data types that have it."""
+    groups: dict[str, tuple[list[Any], JSONSchema]] = {}
+    for definition in components.context.definitions(kind):
+        schema = components.generate(
+            definition.fill_checker.schema, components.title(definition) + "Fill"
+        )
+        groups.setdefault(text_of(schema), ([], schema))[0].append(definition)
+    return list(groups.values())
+
+
+def _extra_fields(components: Components, kind: type[Definition]) -> list[JSONSchema]:
+    claimed = components.context.definitions(kind)
+    return [{"properties": {d.name: components.configuration(d)}} for d in claimed]
+
+
+def _codecs_fit(components: Components) -> Iterable[JSONSchema]:
+    """The codecs that a data type refuses, where no codec can have changed the type."""
+    types = components.context.definitions(kinds.DataTypeDefinition)
+    codecs = components.context.definitions(kinds.CodecDefinition)
+    keep_type = [
+        d
+        for d in codecs
+        if not isinstance(d, kinds.ArrayArrayCodecDefinition) or d.name == "transpose"
+    ]
+
+    def rule(data_types: Iterable[Definition], each_codec: JSONSchema) -> JSONSchema:
+        condition = having(
+            data_type=any_of(data_types), codecs={"type": "array", "items": any_of(keep_type)}
+        )
+        return when(condition, codecs={"type": "array", "items": each_codec})
+
+    for codec in keep_type:
+        if codec.takes:
+            yield rule(
+                (d for d in types if d.family not in (*codec.takes, None)), {"not": any_of([codec])}
+            )
+        elif codec is BYTES:
+            yield rule((d for d in types if d.item_size == "variable"), {"not": any_of([codec])})
+            endian = {"if": any_of([codec]), "then": having(configuration=having(endian={}))}
+            yield rule((d for d in types if d.byte_order is True), endian)
+
+
+def v3_array(components: Components, model: type[BaseModel]) -> JSONSchema:
+    fills = _fills(components, kinds.DataTypeDefinition)
+    rules = [
+        {"properties": {"codecs": pipeline.json_schema(components)}},
+        *(when(having(data_type=any_of(types)), fill_value=schema) for types, schema in fills),
+        *_codecs_fit(components),
+        *_extra_fields(components, kinds.ArrayExtraFieldDefinition),
+    ]
+    return document(components, model, _all(rules))
+
+
+def v3_group(components: Components, model: type[BaseModel]) -> JSONSchema:
+    return document(
+        components, model, _all(_extra_fields(components, kinds.GroupExtraFieldDefinition))
+    )
+
+
+def v3_node(components: Components, by_type: Mapping[str, JSONSchema]) -> JSONSchema:
+    """An array or a group. OpenAPI has a discriminator for that, and JSON Schema has conditions."""
+    if components.for_openapi:
+        mapping = {tag: schema["$ref"] for tag, schema in by_type.items()}
+        return {
+            "oneOf": list(by_type.values()),
+            "discriminator": {"propertyName": "node_type", "mapping": mapping},
+        }
+    cases = [
+        {"if": having(node_type={"const": tag}), "then": schema} for tag, schema in by_type.items()
+    ]
+    node = {**having(node_type={"enum": list(by_type)}), "allOf": cases}
+    about = "The zarr.json of a Zarr v3 array or group."
+    return components.ref("ZarrV3NodeMetadata", lambda: {"description": about, **node})
+
+
+def v3_consolidated(components: Components, model: type[BaseModel], node: JSONSchema) -> JSONSchema:
+    more = {
+        "properties": {"metadata": {"additionalProperties": node}},
+        "additionalProperties": False,
+    }
+    return document(components, model, more, fields_of=envelope.Envelope)
+
+
+def v2_array(components: Components, model: type[BaseModel]) -> JSONSchema:
+    rules = []
+    for types, schema in _fills(components, ZarrV2DataTypeDefinition):
+        dtypes = [any_name([d]) if d.name != RECORD else {"type": "array"} for d in types]
+        rules.append(
+            when(
+                having(dtype={"anyOf": dtypes}), fill_value={"if": {"type": "null"}, "else": schema}
+            )
+        )
+    return document(components, model, _all(rules))
+
+
+def v2_consolidated(
+    components: Components, model: type[BaseModel], array: JSONSchema
+) -> JSONSchema:
+    # In a file, a `.zarray`'s `attributes` may be anything, so the array's schema is used without it.
+    schema = components.schemas[array["$ref"].rpartition("/")[2]]
+    members = {key: value for key, value in schema["properties"].items() if key != "attributes"}
+    file = components.ref("ZarrV2ArrayFile", lambda: {**schema, "properties": members})
+    entries = {
+        "type": "object",
+        "patternProperties": {
+            r"(^|/)\.zarray$": file,
+            r"(^|/)\.zgroup$": having(zarr_format={"const": 2}),
+            r"(^|/)\.zattrs$": {"type": "object"},
+        },
+        "additionalProperties": False,
+    }
+    return document(components, model, when(having(metadata={}), metadata=entries))

@@ -1,0 +1,46 @@
+"""How a document is spelled as bytes."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True, kw_only=True)
+class JSONWriter:
+    """The settings for writing JSON. The defaults are those of `json.dumps`.
+
+    Attributes:
+        indent: A number of spaces, a string of white space, or None for a single line.
+        sort_keys: Whether members are sorted by key.
+        ensure_ascii: Whether other characters are escaped.
+        trailing_newline: Whether the text ends with a newline.
+    """
+
+    indent: int | str | None = None
+    sort_keys: bool = False
+    ensure_ascii: bool = True
+    trailing_newline: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.indent, str) and self.indent.strip(" \t\r\n"):
+            raise ValueError(f"expected white space as an indent, found {self.indent!r}")
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> Self:
+        """A writer with these settings. A key that is not a setting raises `TypeError`."""
+        return cls(**settings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as a mapping."""
+        return asdict(self)
+
+    def _write(self, tree: Any) -> bytes:
+        text = json.dumps(
+            tree,
+            indent=self.indent,
+            sort_keys=self.sort_keys,
+            ensure_ascii=self.ensure_ascii,
+            check_circular=False,
+        )
+        return (text + "\n" if self.trailing_newline else text).encode()

@@ -1,0 +1,202 @@
+"""What a read finds wrong, and where."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+
+from zarr_metadata import limits
+from zarr_metadata._wording import WIDTH, count, place, show
+
+__all__ = ["Loc", "MetadataValidationError", "Report", "ValidationProblem"]
+
+Loc: TypeAlias = tuple[str | int, ...]
+"""The keys and indexes that lead to a place in a document."""
+
+ProblemKind: TypeAlias = Literal[
+    "missing_key", "unknown_key", "invalid_type", "invalid_value", "invalid_json", "limit_exceeded"
+]
+
+
+@dataclass(frozen=True, init=False)
+class ValidationProblem:
+    """One thing wrong with a document.
+
+    Attributes:
+        loc: Where it is. For a missing member, the place that the member would have.
+        message: What was expected and what was found.
+        kind: The broad sort of fault.
+        code: The stable name of the rule that was broken.
+        input: The value found if it is short and plain, or else a short text that shows it.
+        repairable: Whether the repairing readers undo it.
+    """
+
+    loc: Loc
+    message: str
+    kind: ProblemKind
+    code: str
+    input: str | int | float | bool | None
+    repairable: bool
+
+    def __init__(
+        self,
+        loc: Iterable[str | int],
+        message: str,
+        kind: ProblemKind = "invalid_value",
+        code: str = "custom",
+        input: object = None,
+        repairable: bool = False,
+    ) -> None:
+        vars(self).update(
+            loc=tuple(loc),
+            message=message,
+            kind=kind,
+            code=code,
+            input=_short(input),
+            repairable=repairable,
+        )
+
+    def __str__(self) -> str:
+        return f"{place(self.loc)}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"<ValidationProblem {self.code} at {self}>"
+
+
+def _short(value: Any) -> Any:
+    """A stand-in for the value that any JSON encoder can write."""
+    kind = type(value)
+    if kind is str:
+        fits = len(value) <= WIDTH and value.isprintable()
+    elif kind is int:
+        fits = value.bit_length() < 128
+    else:
+        fits = value is None or kind is bool or (kind is float and math.isfinite(value))
+    return value if fits else show(value)
+
+
+def expected(
+    loc: Loc, code: str, what: str, found: object, kind: ProblemKind = "invalid_value"
+) -> ValidationProblem:
+    """A problem whose message is "expected <what>, found <found>"."""
+    return ValidationProblem(loc, f"expected {what}, found {show(found)}", kind, code, found)
+
+
+def missing(loc: Loc, why: str = "") -> ValidationProblem:
+    """The problem of a member that is not there."""
+    what = f"the member {show(loc[-1])}" if isinstance(loc[-1], str) else "another entry"
+    return ValidationProblem(loc, f"expected {what}{why}, found none", "missing_key", "missing_key")
+
+
+def unknown_key(loc: Loc, value: object, known: Sequence[str] | None = None) -> ValidationProblem:
+    """The problem of a member that may not be there."""
+    what = "no other member"
+    if known is not None:
+        what = f"only {show(known, 4 * WIDTH)[1:-1]}" if known else "no member"
+    message = f"expected {what}, found the member {show(loc[-1])}"
+    return ValidationProblem(loc, message, "unknown_key", "unknown_key", value)
+
+
+def wrong_rank(loc: Loc, rank: int, found: object) -> ValidationProblem:
+    """The problem of a list that should have an entry for each dimension."""
+    return expected(loc, "wrong_rank", f"{count(rank, 'entry')}, one for each dimension", found)
+
+
+def past_limit(loc: Loc, code: str, what: str, found: str = "more") -> ValidationProblem:
+    """The problem of input that is past one of the limits."""
+    return ValidationProblem(loc, f"expected at most {what}, found {found}", "limit_exceeded", code)
+
+
+LEFT_OUT = ValidationProblem(
+    (),
+    "there is too much to list: more problems were left out",
+    "limit_exceeded",
+    "too_many_problems",
+)
+
+
+def changed(problem: ValidationProblem, **changes: object) -> ValidationProblem:
+    """`dataclasses.replace`, several times faster."""
+    copy = object.__new__(ValidationProblem)
+    vars(copy).update(vars(problem), **changes)
+    return copy
+
+
+def under(prefix: Loc, problems: Iterable[ValidationProblem]) -> list[ValidationProblem]:
+    """The problems of a part, located in the whole. It stops once the limit is passed."""
+    return [changed(p, loc=prefix + p.loc) for p in islice(problems, limits.PROBLEMS + 1)]
+
+
+def capped(problems: Sequence[ValidationProblem]) -> tuple[ValidationProblem, ...]:
+    """The problems that a reading reports: up to the limit, then one that says so."""
+    listed = [problem for problem in problems if problem.code != LEFT_OUT.code]
+    if len(listed) == len(problems) <= limits.PROBLEMS:
+        return tuple(listed)
+    return (*listed[: limits.PROBLEMS], LEFT_OUT)
+
+
+def brief_loc(loc: Loc) -> Loc:
+    """The location down to its first huge key, which a response should not echo."""
+    huge = (i for i, step in enumerate(loc) if isinstance(step, str) and len(step) > 1024)
+    return loc[: next(huge, None)]
+
+
+class MetadataValidationError(ValueError):
+    """A document has problems.
+
+    Attributes:
+        problems: All of them, as a reading would give them.
+    """
+
+    def __init__(self, problems: Iterable[ValidationProblem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        lines = [f"{count(len(self.problems), 'problem')}:", *map(str, self.problems[:20])]
+        if len(self.problems) > 20:
+            lines.append("... and the rest in .problems")
+        return "\n  ".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<MetadataValidationError: {count(len(self.problems), 'problem')}>"
+
+
+class Unclaimed(BaseModel):
+    """A declaration that nothing in the context claims."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    loc: Loc
+    name: str
+
+
+class Report(BaseModel):
+    """The summary of a reading, for a response: `reading.report()`.
+
+    Attributes:
+        valid: Whether there are no problems.
+        problems: Every problem.
+        unclaimed: The declarations that were not checked, up to the first 1,000.
+    """
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    valid: bool
+    problems: tuple[ValidationProblem, ...]
+    unclaimed: tuple[Unclaimed, ...]
+
+
+def report(problems: Sequence[ValidationProblem], unclaimed: Iterable[tuple[Loc, str]]) -> Report:
+    """A report that stays small whatever the document holds."""
+    return Report(
+        valid=not problems,
+        problems=tuple(changed(problem, loc=brief_loc(problem.loc)) for problem in problems),
+        unclaimed=tuple(
+            Unclaimed(loc=brief_loc(loc), name=name[: 4 * WIDTH])
+            for loc, name in islice(unclaimed, limits.PROBLEMS)
+        ),
+    )

@@ -1,0 +1,91 @@
+"""The 29 codecs of numcodecs: https://numcodecs.readthedocs.io."""
+
+from functools import partial
+from typing import Any
+
+from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.v2 import parameters as p
+from zarr_metadata.v2.kinds import ZarrV2CodecDefinition
+
+Settings = dict[str, Any]
+
+
+def _build(name: str, settings: Settings) -> Any:
+    if name == "pickle":
+        raise ValueError("a pickle codec is never built: decoding a chunk with it can run any code")
+    import numcodecs
+
+    return numcodecs.get_codec({"id": name, **settings})
+
+
+def _codec(name: str, configuration: Any = Configuration, **more: Any) -> ZarrV2CodecDefinition:
+    return ZarrV2CodecDefinition(
+        name=name,
+        configuration=configuration,
+        to_numcodecs=partial(_build, name),
+        description=f"The parameters of numcodecs' {name} codec.",
+        **more,
+    )
+
+
+def _less(settings: Settings, **implied: Any) -> Settings:
+    """The settings without those that numcodecs would work out for itself."""
+    return {key: value for key, value in settings.items() if implied.get(key, ...) != value}
+
+
+def _same_astype(settings: Settings, codec: p.Delta) -> Settings:
+    return _less(settings, astype=codec.dtype)
+
+
+def _float_scalars(settings: Settings, codec: p.FixedScaleOffset) -> Settings:
+    # NumPy takes 10 and 10.0 alike only when the data is floating-point.
+    if codec.dtype[1] == "f":
+        settings |= {k: float(settings[k]) for k in ("offset", "scale") if abs(settings[k]) < 2**53}
+    return _same_astype(settings, codec)
+
+
+def _default_location(settings: Settings, _: Configuration) -> Settings:
+    return _less(settings, location=None)
+
+
+def _default_separators(settings: Settings, codec: p.Json) -> Settings:
+    return _less(settings, separators=[",", ":"] if codec.indent is None else [", ", ": "])
+
+
+def _derived_kwargs(settings: Settings, _: p.Zfpy) -> Settings:
+    return _less(settings, compression_kwargs=settings.get("compression_kwargs"))
+
+
+CODECS = [
+    _codec("blosc", p.Blosc),
+    _codec("bz2", p.Bz2),
+    _codec("gzip", p.Deflate),
+    _codec("lz4", p.Lz4),
+    _codec("lzma", p.Lzma, rules=[p.lzma_preset, p.lzma_format]),
+    _codec("pcodec", p.PCodec, rules=[p.pcodec_order]),
+    _codec("zfpy", p.Zfpy, simplify=_derived_kwargs),
+    _codec("zlib", p.Deflate),
+    _codec("zstd", p.Zstd),
+    _codec("astype", p.AsType),
+    _codec("base64"),
+    _codec("bitround", p.BitRound),
+    _codec("delta", p.Delta, simplify=_same_astype),
+    _codec(
+        "fixedscaleoffset", p.FixedScaleOffset, rules=[p.scale_is_not_zero], simplify=_float_scalars
+    ),
+    _codec("packbits"),
+    _codec("quantize", p.Quantize, simplify=_same_astype),
+    _codec("shuffle", p.Shuffle, rules=[p.shuffle_has_size]),
+    _codec("adler32", p.Checksum, simplify=_default_location),
+    _codec("crc32", p.Checksum, simplify=_default_location),
+    _codec("crc32c", p.TrailingChecksum, simplify=_default_location),
+    _codec("fletcher32"),
+    _codec("jenkins_lookup3", p.Jenkins),
+    _codec("categorize", p.Categorize, encodes_objects=True),
+    _codec("json2", p.Json, encodes_objects=True, simplify=_default_separators),
+    _codec("msgpack2", p.MsgPack, encodes_objects=True),
+    _codec("pickle", p.Pickle, encodes_objects=True),
+    _codec("vlen-array", p.VLenArray, encodes_objects=True),
+    _codec("vlen-bytes", encodes_objects=True),
+    _codec("vlen-utf8", encodes_objects=True),
+]

@@ -1,0 +1,1 @@
+"""The codecs of the core spec and of the extension registry."""

@@ -1,0 +1,33 @@
+"""The `bytes` codec: each element as it lies in memory."""
+
+from typing import Literal
+
+from zarr_metadata._wording import show
+from zarr_metadata.definition.base import Problems
+from zarr_metadata.definition.configuration import Configuration, Omittable
+from zarr_metadata.definition.data_type import fact
+from zarr_metadata.problems import missing
+from zarr_metadata.v3 import specs
+from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, Chunk, needs_byte_order
+from zarr_metadata.v3.pipeline import wrong_data_type
+
+
+class Bytes(Configuration):
+    endian: Omittable[Literal["little", "big"]] = None
+
+
+def _fits(codec: Bytes, chunk: Chunk) -> Problems:
+    data_type = chunk.data_type
+    if fact(data_type, "item_size") == "variable":
+        yield wrong_data_type((), "data of a fixed size for bytes", chunk)
+    elif codec.endian is None and data_type and needs_byte_order(data_type):
+        yield missing(("endian",), f", since {show(data_type.name)} has a byte order")
+
+
+BYTES = ArrayBytesCodecDefinition(
+    name="bytes",
+    configuration=Bytes,
+    size="static",
+    chunk_rules=[_fits],
+    description=f"Writes each element's bytes. {specs.core('codecs/bytes')}",
+)

@@ -1,0 +1,15 @@
+"""The codecs for elements of any length."""
+
+from zarr_metadata.v3 import specs
+from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition
+
+VLEN_UTF8 = ArrayBytesCodecDefinition(
+    name="vlen-utf8",
+    takes=("string",),
+    description=f"Writes strings, each after its length. {specs.registry('codecs/vlen-utf8')}",
+)
+VLEN_BYTES = ArrayBytesCodecDefinition(
+    name="vlen-bytes",
+    takes=("bytes",),
+    description=f"Writes byte strings, each after its length. {specs.registry('codecs/vlen-bytes')}",
+)

@@ -1,0 +1,1 @@
+"""The data types of the core spec and of the extension registry."""

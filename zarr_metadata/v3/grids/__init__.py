@@ -1,0 +1,1 @@
+"""Chunk grids, and the encodings of chunk keys."""

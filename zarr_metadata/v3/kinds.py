@@ -1,0 +1,228 @@
+"""The kinds of v3 definition, and the context that holds them."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+
+from zarr_metadata.definition.base import Definition, Rule
+from zarr_metadata.definition.configuration import Bounded
+from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.data_type import TypeDefinition, fact
+from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.read import ReadAs
+from zarr_metadata.json_values.views import JSON, UNSET
+from zarr_metadata.numbers import Number
+from zarr_metadata.v3.syntax import NAME, NAME_WORDS, Extension, Member
+
+Length: TypeAlias = int | frozenset[int] | None
+"""A chunk's length on one dimension: the length, those that it may have, or None if unknown."""
+
+Family: TypeAlias = Literal[
+    "bool", "integer", "float", "complex", "time", "string", "bytes", "record", "other"
+]
+
+
+ZEROS: Mapping[str, JSON] = {
+    "bool": False,
+    "integer": 0,
+    "complex": [0.0, 0.0],
+    "string": "",
+    "bytes": "",
+}
+"""The fill value of zeros, for the families in which it has one spelling."""
+
+
+class Chunk(NamedTuple):
+    """The array that a codec receives, as far as it is known.
+
+    Attributes:
+        shape: For each dimension: its length, a frozenset of lengths if chunks differ, or None if
+            unknown. None altogether if even the rank is unknown.
+        data_type: The declaration of its data type, or None.
+        fill_value: Its fill value, or `UNSET`.
+    """
+
+    shape: tuple[Length, ...] | None = None
+    data_type: Declaration | None = None
+    fill_value: JSON = UNSET
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class DataTypeDefinition(TypeDefinition):
+    """A data type.
+
+    Attributes:
+        family: Its sort, by which codecs take or refuse it. With None, they all take it.
+        number: The arithmetic of a number, or of each part of a complex one.
+        byte_order: Whether the `bytes` codec needs an `endian` for it, or a function from the parsed
+            configuration to that. By default it does if an element has several bytes.
+    """
+
+    family: Family | None = None
+    number: Number | None = None
+    byte_order: bool | Callable[[Any], bool] | None = None
+
+    label = "data type"
+    syntax = Extension(waivable=False, prefer_name=True)
+
+
+def needs_byte_order(data_type: Declaration | None) -> bool:
+    """Whether the data type is known to need an `endian`."""
+    needs = fact(data_type, "byte_order")
+    if needs is None:
+        size = fact(data_type, "item_size")
+        return type(size) is int and size > 1
+    return bool(needs)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ChunkGridDefinition(Definition):
+    """A chunk grid.
+
+    Attributes:
+        per_dimension: The key of the setting that has one entry for each dimension.
+        chunk_shape: Takes the parsed configuration, and returns the shape of a `Chunk`.
+        chunk_count: Takes the parsed configuration and the array's shape, and counts the chunks.
+        shape_rules: Checks that take the parsed configuration and the array's shape.
+    """
+
+    per_dimension: str | None = None
+    chunk_shape: Callable[[Any], tuple[Length, ...]] | None = None
+    chunk_count: Callable[[Any, tuple[int, ...]], int] | None = None
+    shape_rules: Sequence[Rule] = ()
+
+    label = "chunk grid"
+    syntax = Extension(waivable=False)
+
+
+class ChunkKeyEncodingDefinition(Definition):
+    """A chunk key encoding."""
+
+    label = "chunk key encoding"
+    syntax = Extension(waivable=False)
+
+
+class StorageTransformerDefinition(Definition):
+    """A storage transformer."""
+
+    label = "storage transformer"
+    syntax = Extension(waivable=True)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class CodecDefinition(Definition):
+    """What the three kinds of codec share. Define a codec with one of them.
+
+    Attributes:
+        size: `"static"` if the size of its output follows from that of its input.
+        lossless: Whether decoding gives back the input, or a function from the parsed
+            configuration and the `Chunk` to that.
+        takes: The families of data type that it takes. With None, it takes any.
+        chunk_rules: Checks that take the parsed configuration and the `Chunk` it receives.
+        simplify_for: Like `simplify`, after it, with the `Chunk` as a third argument.
+        pipelines: For each setting that is a list of codecs, a function from the parsed
+            configuration and the `Chunk` to the chunk that the list receives, or None for bytes.
+        pipeline_rules: Checks that take the parsed configuration and this codec's `Stage`.
+        to_numcodecs: Takes the settings as written, and returns the live numcodecs codec.
+    """
+
+    size: Literal["static", "dynamic"] = "dynamic"
+    lossless: bool | Callable[[Any, Chunk], bool] = True
+    takes: tuple[Family, ...] | None = None
+    chunk_rules: Sequence[Rule] = ()
+    simplify_for: Callable[[Any, Any, Chunk], JSON] | None = None
+    pipelines: Mapping[str, Callable[[Any, Any], Chunk | None]] | None = None
+    pipeline_rules: Sequence[Rule] = ()
+    to_numcodecs: Callable[[Any], Any] | None = None
+
+    label = "codec"
+    syntax = Extension(waivable=True)
+
+    def __post_init__(self) -> None:
+        if type(self) is CodecDefinition:
+            raise TypeError("use ArrayArrayCodecDefinition, ArrayBytes... or BytesBytes... instead")
+        if self.size not in ("static", "dynamic"):
+            raise ValueError(f'expected the size "static" or "dynamic", found {self.size!r}')
+        super().__post_init__()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ArrayArrayCodecDefinition(CodecDefinition):
+    """A codec from an array to an array.
+
+    Attributes:
+        encodes: Takes the parsed configuration and the `Chunk` it receives, and returns the chunk
+            it passes on. Without it, the next codec's chunk is unknown.
+    """
+
+    size: Literal["static", "dynamic"] = "static"
+    encodes: Callable[[Any, Chunk], Chunk] | None = None
+
+
+class ArrayBytesCodecDefinition(CodecDefinition):
+    """A codec from an array to bytes. A pipeline has exactly one."""
+
+
+class BytesBytesCodecDefinition(CodecDefinition):
+    """A codec from bytes to bytes, such as a compressor or a checksum."""
+
+
+class ExtraFieldDefinition(Definition):
+    """A top-level member that the spec does not define. Its name is the member's key.
+
+    Its configuration is the member's value, so it may be any pydantic type.
+    """
+
+
+class ArrayExtraFieldDefinition(ExtraFieldDefinition):
+    """An extra field of an array."""
+
+    label = "array extra field"
+    syntax = Member()
+
+
+class GroupExtraFieldDefinition(ExtraFieldDefinition):
+    """An extra field of a group."""
+
+    label = "group extra field"
+    syntax = Member()
+
+
+# Types for settings that hold declarations.
+DataType: TypeAlias = Annotated[Declaration, ReadAs(DataTypeDefinition)]
+Codecs: TypeAlias = Bounded[Annotated[Declaration, ReadAs(CodecDefinition)]]
+
+
+class ZarrV3Context(Context):
+    """The definitions that a v3 document is read with, in a slot for each kind.
+
+    Raises:
+        ScopeConflictError: Two different definitions claim one name.
+    """
+
+    def __init__(
+        self,
+        *,
+        data_types: Iterable[DataTypeDefinition] = (),
+        chunk_grids: Iterable[ChunkGridDefinition] = (),
+        chunk_key_encodings: Iterable[ChunkKeyEncodingDefinition] = (),
+        codecs: Iterable[CodecDefinition] = (),
+        storage_transformers: Iterable[StorageTransformerDefinition] = (),
+        array_extra_fields: Iterable[ArrayExtraFieldDefinition] = (),
+        group_extra_fields: Iterable[GroupExtraFieldDefinition] = (),
+        name: str = "",
+    ) -> None:
+        self._fill_slots(
+            name,
+            (DataTypeDefinition, data_types),
+            (ChunkGridDefinition, chunk_grids),
+            (ChunkKeyEncodingDefinition, chunk_key_encodings),
+            (CodecDefinition, codecs),
+            (StorageTransformerDefinition, storage_transformers),
+            (ArrayExtraFieldDefinition, array_extra_fields),
+            (GroupExtraFieldDefinition, group_extra_fields),
+        )
+        for d in self.definitions():
+            if not (d.pattern or isinstance(d, ExtraFieldDefinition) or re.fullmatch(NAME, d.name)):
+                raise ValueError(f"expected {NAME_WORDS}, found {d.name!r}")

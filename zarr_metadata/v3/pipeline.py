@@ -1,0 +1,193 @@
+"""A list of codecs as a pipeline: their order, and the chunk that each receives."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from zarr_metadata import limits
+from zarr_metadata._wording import show
+from zarr_metadata.definition.base import Faulty, Partial, apply, without
+from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.data_type import fact
+from zarr_metadata.definition.declarations import Declaration, simplest, simplest_settings
+from zarr_metadata.json_values.views import JSON
+from zarr_metadata.problems import Loc, ValidationProblem, expected, under
+from zarr_metadata.v3.kinds import (
+    ArrayArrayCodecDefinition,
+    ArrayBytesCodecDefinition,
+    BytesBytesCodecDefinition,
+    Chunk,
+    CodecDefinition,
+)
+from zarr_metadata.v3.syntax import any_of
+
+UNKNOWN = Chunk()
+_NO_PIPELINES: Mapping[str, Any] = MappingProxyType({})
+
+
+class Stage(NamedTuple):
+    """One codec in a pipeline.
+
+    Attributes:
+        codec: Its declaration.
+        chunk: The array that it receives, or None if it receives bytes.
+        inner: The pipelines in its configuration, by key: a shard's `codecs` and `index_codecs`.
+    """
+
+    codec: Declaration
+    chunk: Chunk | None
+    inner: Mapping[str, tuple["Stage", ...]] = _NO_PIPELINES
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _stage, (self.codec, self.chunk, dict(self.inner))
+
+
+def _stage(codec: Declaration, chunk: Chunk | None, inner: dict[str, Any]) -> Stage:
+    return Stage(codec, chunk, MappingProxyType(inner))
+
+
+def run(
+    codecs: Sequence[Declaration], chunk: Chunk | None, loc: Loc, problems: list[ValidationProblem]
+) -> tuple[Stage, ...]:
+    """The stages of a list of codecs that receives the chunk, or bytes. Adds to `problems`."""
+    stages = []
+    maybe_bytes = False  # an unknown codec may have been the one from array to bytes
+    early = []
+    for index, codec in enumerate(codecs):
+        definition: Any = codec.definition
+        received = chunk
+        if definition is None:
+            if chunk is not None:
+                chunk, maybe_bytes = UNKNOWN, True
+        elif isinstance(definition, BytesBytesCodecDefinition):
+            received = None
+            if maybe_bytes:
+                chunk = None
+            elif chunk is not None:
+                early.append(index)
+        elif chunk is None:
+            what = "a bytes-to-bytes codec, since the data is bytes by now"
+            problems.append(expected((*loc, index), "codec_order", what, codec.name))
+            received = UNKNOWN
+        else:
+            parsed = codec._parsed
+            if definition.takes or definition.chunk_rules:
+                parsed = _check(codec, definition, chunk, loc, index, problems)
+            chunk, maybe_bytes = _output(definition, parsed, chunk), False
+        if definition is not None and definition.pipelines:
+            stages.append(_enter(codec, definition, received, (*loc, index), problems))
+        else:
+            stages.append(tuple.__new__(Stage, (codec, received, _NO_PIPELINES)))
+        if len(problems) > limits.PROBLEMS:
+            return tuple(stages)
+    if chunk is not None and not maybe_bytes:
+        what = "one array-to-bytes codec, such as bytes"
+        problems.append(expected(loc, "no_array_to_bytes", what, [codec.name for codec in codecs]))
+    else:
+        what = "an array-to-bytes codec before any bytes-to-bytes one"
+        for index in early:
+            problems.append(expected((*loc, index), "codec_order", what, codecs[index].name))
+    return tuple(stages)
+
+
+def _check(
+    codec: Declaration,
+    definition: CodecDefinition,
+    chunk: Chunk,
+    loc: Loc,
+    index: int,
+    problems: list[ValidationProblem],
+) -> Any:
+    """Check a codec against its chunk, and return the settings that are still usable."""
+    if definition.takes and (family := fact(chunk.data_type, "family")):
+        if family not in definition.takes:
+            what = f"{' or '.join(definition.takes)} data for {codec.name}"
+            problems.append(wrong_data_type((*loc, index), what, chunk))
+            return Partial(definition.configuration, {})
+    if found := apply(definition.chunk_rules, codec._parsed, chunk):
+        for problem in found:  # one with no place in the configuration is the whole codec's
+            problems += under(
+                (*loc, index, "configuration") if problem.loc else (*loc, index), [problem]
+            )
+        return without(definition, codec._parsed, found)
+    return codec._parsed
+
+
+def wrong_data_type(loc: Loc, what: str, chunk: Chunk) -> ValidationProblem:
+    """The problem of a codec that cannot take the chunk's data type."""
+    name = chunk.data_type and chunk.data_type.name
+    message = f"expected {what}, found the data type {show(name)}"
+    return ValidationProblem(loc, message, code="codec_data_type", input=name)
+
+
+def _output(definition: CodecDefinition, parsed: Any, chunk: Chunk) -> Chunk | None:
+    if not isinstance(definition, ArrayArrayCodecDefinition):
+        return None
+    try:
+        return definition.encodes(parsed, chunk) if definition.encodes else UNKNOWN
+    except Faulty:
+        return UNKNOWN
+
+
+def _enter(
+    codec: Declaration,
+    definition: Any,
+    chunk: Chunk | None,
+    loc: Loc,
+    problems: list[ValidationProblem],
+) -> Stage:
+    """The stage of a codec that has pipelines inside it."""
+    inner = {}
+    parsed = codec._parsed
+    for key, incoming in definition.pipelines.items():
+        codecs = getattr(parsed, key, None)
+        if codecs is not None:
+            try:
+                received = incoming(parsed, chunk)
+            except Faulty:
+                received = UNKNOWN
+            inner[key] = run(codecs, received, (*loc, "configuration", key), problems)
+    stage = _stage(codec, chunk, inner)
+    if found := apply(definition.pipeline_rules, parsed, stage):
+        problems += under((*loc, "configuration"), found)
+    return stage
+
+
+def every_stage(stages: Sequence[Stage], loc: Loc = ()) -> Iterator[tuple[Loc, Stage]]:
+    """Each stage at any depth, with the place of its codec."""
+    for index, stage in enumerate(stages):
+        yield (*loc, index), stage
+        for key, inner in stage.inner.items():
+            yield from every_stage(inner, (*loc, index, "configuration", key))
+
+
+def simplest_codecs(stages: Sequence[Stage]) -> list[JSON]:
+    """The simplest spelling of a pipeline, in which each codec knows its chunk."""
+    spelled = []
+    for codec, chunk, inner in stages:
+        settings = simplest_settings(codec)
+        if inner:
+            settings = settings | {
+                key: simplest_codecs(inner[key]) for key in inner if key in settings
+            }
+        if chunk and (simplify := getattr(codec.definition, "simplify_for", None)):
+            settings = simplify(settings, codec._parsed, chunk)
+        spelled.append(simplest(codec, settings))
+    return spelled
+
+
+def json_schema(components: Components) -> JSONSchema:
+    """What JSON Schema can say of a pipeline: it has one array-to-bytes codec."""
+    claimed = components.context.definitions
+    others = (*claimed(ArrayArrayCodecDefinition), *claimed(BytesBytesCodecDefinition))
+    at_most_one = {"contains": any_of(claimed(ArrayBytesCodecDefinition)), "minContains": 0}
+    rules = {
+        "type": "array",
+        "contains": {"not": any_of(others)},
+        "allOf": [{**at_most_one, "maxContains": 1}],
+    }
+    about = "A list of codecs has exactly one from array to bytes."
+    return {
+        "if": {"type": "array"},
+        "then": components.ref("ZarrPipeline", lambda: {**rules, "description": about}),
+    }
