@@ -168,7 +168,7 @@ class MetadataValidationError(ValueError):
 class Unclaimed(BaseModel):
     """A declaration that nothing in the context claims."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     loc: Loc
     name: str
@@ -183,7 +183,7 @@ class Report(BaseModel):
         unclaimed: The declarations that were not checked, up to the first 1,000.
     """
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
     valid: bool
     problems: tuple[ValidationProblem, ...]

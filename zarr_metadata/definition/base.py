@@ -96,6 +96,11 @@ class Definition:
     def checker(self) -> Checker:
         return Checker(partial(schema_of, self.configuration))
 
+    @cached_property
+    def plan(self) -> tuple[Callable[..., Any], bool, Sequence[Rule]]:
+        """What each read needs, in one look-up."""
+        return self.checker.validate, self.checker.holds_declarations, self.rules
+
     def claims(self, name: str) -> bool:
         """Whether this definition reads declarations with the name."""
         return bool(re.fullmatch(self.pattern, name)) if self.pattern else name == self.name
@@ -124,12 +129,12 @@ def built_in(module: str, context: str, kind: Any = None, name: str = "") -> Any
     return found if kind is None else next(d for d in found.definitions(kind) if d.name == name)
 
 
-def apply(rules: Iterable[Rule], configuration: Any, *arguments: Any) -> list[ValidationProblem]:
+def apply(rules: Iterable[Rule], *arguments: Any) -> list[ValidationProblem]:
     """The problems that rules yield, skipping each rule from where it needs a faulty setting."""
     problems: list[ValidationProblem] = []
     for rule in rules:
         try:
-            for problem in rule(configuration, *arguments) or ():
+            for problem in rule(*arguments) or ():
                 problems.append(problem)
                 if len(problems) > limits.PROBLEMS:
                     return problems

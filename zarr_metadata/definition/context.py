@@ -1,12 +1,11 @@
 """Contexts: which definition reads which name."""
 
-import threading
-from collections.abc import Hashable, Iterable
-from typing import Any, Self, TypeVar, cast
+from collections.abc import Iterable
+from typing import Any, Self, TypeVar
 
-from zarr_metadata import limits
 from zarr_metadata._wording import count
 from zarr_metadata.definition.base import Definition, built_in
+from zarr_metadata.definition.cache import Cache
 from zarr_metadata.json_values.views import Frozen
 
 D = TypeVar("D", bound=Definition)
@@ -14,29 +13,6 @@ D = TypeVar("D", bound=Definition)
 
 class ScopeConflictError(ValueError):
     """Two definitions claim one name, or a context would change what a model's declarations mean."""
-
-
-class Cache:
-    """Parts of documents that were read before. When it is full, it starts again."""
-
-    # No byte of a key stands for more memory than this: the worst is a list of empty objects.
-    _WEIGHT = 128
-
-    def __init__(self) -> None:
-        self._entries: dict[Hashable, Any] = {}
-        self._size = 0
-        self._lock = threading.Lock()
-        self.get = self._entries.get
-
-    def put(self, key: Hashable, value: object, key_bytes: int, problems: int) -> None:
-        size = (key_bytes + 16 + 32 * problems) * self._WEIGHT
-        if size < limits.CACHE_BYTES // 16:
-            with self._lock:
-                self._size += size
-                if self._size > limits.CACHE_BYTES:
-                    self._entries.clear()
-                    self._size = size
-                self._entries[key] = value
 
 
 class Context(Frozen):
@@ -48,6 +24,7 @@ class Context(Frozen):
 
     name: str
     _names: dict[tuple[type[Definition], str], Definition]
+    _exact: dict[tuple[type[Definition], str], Definition]
     _families: tuple[Definition, ...]
     _cache: Cache
 
@@ -61,7 +38,8 @@ class Context(Frozen):
             for (kind, taken), other in names.items():
                 if kind is family.kind and not other.pattern and family.claims(taken):
                     raise ScopeConflictError(f"two definitions claim the {kind.label} {taken!r}")
-        vars(self).update(name=name, _names=names, _families=families, _cache=Cache())
+        exact = {key: definition for key, definition in names.items() if not definition.pattern}
+        vars(self).update(name=name, _names=names, _exact=exact, _families=families, _cache=Cache())
         return self
 
     def _fill_slots(self, name: str, *slots: tuple[type[Definition], Iterable[Definition]]) -> None:
@@ -75,11 +53,12 @@ class Context(Frozen):
 
     def claimant(self, kind: type[D], name: str) -> D | None:
         """The definition that reads this name as this kind, if there is one."""
-        found = self._names.get((kind.kind, name))
-        if found is None or found.pattern:
-            matches = (d for d in self._families if d.kind is kind.kind and d.claims(name))
-            found = next(matches, None)
-        return cast("D | None", found) if isinstance(found, kind) else None
+        found = self._claimant(kind.kind, name)
+        return found if isinstance(found, kind) else None
+
+    def _claimant(self, kind: type[Definition], name: str) -> Definition | None:
+        found = self._exact.get((kind, name))
+        return found or next((d for d in self._families if d.kind is kind and d.claims(name)), None)
 
     def definitions(self, kind: type[D] = Definition) -> tuple[D, ...]:  # type: ignore[assignment]
         """Every definition, or those of one kind."""

@@ -22,7 +22,26 @@ from zarr_metadata.json_values.views import (
 from zarr_metadata.problems import Loc, ValidationProblem
 
 
-class Declaration(Frozen, Written):
+class Draft(Written):
+    """A declaration while it is filled in. It then takes the class of its sort, which is frozen.
+
+    That is several times faster than setting the attributes of a frozen object.
+    """
+
+    __slots__ = (
+        "_context",
+        "_nested",
+        "_parsed",
+        "_settings",
+        "_tree",
+        "definition",
+        "name",
+        "problems",
+        "read_as",
+    )
+
+
+class Declaration(Frozen, Draft):
     """What the three sorts of declaration share. Two are equal if their simplest spellings are.
 
     Attributes:
@@ -33,6 +52,7 @@ class Declaration(Frozen, Written):
             Their locations start at the declaration.
     """
 
+    __slots__ = ()
     name: str | None
     read_as: type[Definition]
     definition: Definition | None
@@ -41,7 +61,7 @@ class Declaration(Frozen, Written):
     _context: Context
     _settings: Any
     _parsed: Any  # for a refused declaration, whatever is still usable
-    _nested: tuple[tuple[Loc, "Declaration"], ...] | None = None
+    _nested: tuple[tuple[Loc, "Declaration"], ...] | None  # if `_parsed` cannot tell
 
     @property
     def configuration(self) -> Mapping[str, JSON]:
@@ -77,6 +97,7 @@ class AcceptedDeclaration(Declaration):
     Declarations inside it may still be refused, and it may not fit the array around it.
     """
 
+    __slots__ = ()
     name: str
     definition: Definition
 
@@ -100,12 +121,15 @@ class AcceptedDeclaration(Declaration):
 class UnclaimedDeclaration(Declaration):
     """A well-formed declaration whose name nothing in the context claims."""
 
+    __slots__ = ()
     name: str
     definition: None
 
 
 class RefusedDeclaration(Declaration):
     """A declaration with problems of its own."""
+
+    __slots__ = ()
 
 
 Sound: TypeAlias = AcceptedDeclaration | UnclaimedDeclaration

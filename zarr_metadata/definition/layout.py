@@ -36,9 +36,10 @@ class Layout:
     keys: ClassVar[tuple[str, ...]]
     kinds: ClassVar[tuple[tuple[str, type[Definition]], ...]]
 
-    data_type: Declaration | None = None
-    chunk_shape: tuple[Any, ...] | None = None
-    has_shape_rules = False
+    nullable: ClassVar[tuple[str, ...]] = ()
+
+    data_type: Declaration | None
+    chunk_shape: tuple[Any, ...] | None
 
     def __init__(
         self,
@@ -50,25 +51,25 @@ class Layout:
         """Take over the members whose types were right, and read the declarations among them."""
         self.fields = fields
         self.problems = problems
+        self.has_shape_rules = False
         for key, kind in self.kinds:
-            value = fields.get(key, ...)
-            if type(value) is tuple:
-                read = []
-                for index, item in enumerate(value):
-                    if len(problems) > limits.PROBLEMS:
-                        break
-                    declaration = read_declaration(context, kind, item)
-                    read.append(declaration)
+            value = fields.get(key, ())
+            if type(value) is not tuple:
+                if value is not None or key not in self.nullable:
+                    fields[key] = declaration = read_declaration(context, kind, value)
                     if declaration.problems:
-                        problems += under((key, index), declaration.problems)
+                        problems += under((key,), declaration.problems)
+            elif value:
+                read: list[Declaration] = []
+                for item in value:
+                    declaration = read_declaration(context, kind, item)
+                    if declaration.problems:
+                        if len(problems) > limits.PROBLEMS:
+                            break
+                        problems += under((key, len(read)), declaration.problems)
+                    read.append(declaration)
                 fields[key] = tuple(read)
-            elif value is not ... and (value is not None or key not in self.nullable):
-                fields[key] = declaration = read_declaration(context, kind, value)
-                if declaration.problems:
-                    problems += under((key,), declaration.problems)
         self.check(rank)
-
-    nullable: ClassVar[tuple[str, ...]] = ()
 
     def check(self, rank: int | None) -> None:
         """Check the members against each other and the array's rank."""

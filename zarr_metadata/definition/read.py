@@ -2,7 +2,7 @@
 
 import marshal
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic_core import ValidationError, core_schema
@@ -10,11 +10,13 @@ from pydantic_core import ValidationError, core_schema
 from zarr_metadata import limits
 from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition, Partial, apply, without
+from zarr_metadata.definition.cache import LONGEST_TEXT
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.core_schemas import Schema
 from zarr_metadata.definition.declarations import (
     AcceptedDeclaration,
     Declaration,
+    Draft,
     Located,
     RefusedDeclaration,
     UnclaimedDeclaration,
@@ -27,6 +29,7 @@ from zarr_metadata.problems import (
     MetadataValidationError,
     ValidationProblem,
     capped,
+    changed,
     past_limit,
     under,
     unknown_key,
@@ -57,20 +60,29 @@ def read_declaration(
     context: Context, kind: type[Definition], tree: Any, depth: int = 1
 ) -> Declaration:
     """The declaration that a tree is, from the context's cache if it was seen before."""
-    # Unlike a value's own hash, its marshalled form keeps true, 1 and 1.0 apart.
-    text = tree if type(tree) is str else marshal.dumps(tree)
-    key = kind, depth, text
-    declaration: Declaration | None = context._cache.get(key)
+    text: Any = tree if type(tree) is str else marshal.dumps(tree, 2)
+    key: Any = kind, depth, text
+    cache = context._cache
+    declaration: Declaration | None = cache.entries.get(key)
     if declaration is None:
+        if len(text) > LONGEST_TEXT:
+            key = text = None  # or each level of a large, deep declaration would hold a copy
         name, settings, problems = kind.syntax.split(tree)
         declaration = _read(context, kind, tree, name, settings, problems, depth)
-        context._cache.put(key, declaration, len(text), len(declaration.problems))
+        if text is not None:
+            cache.offer(key, text, declaration)
     return declaration
 
 
 def read_member(context: Context, kind: type[Definition], key: str, tree: Any) -> Declaration:
     """The declaration that a member is, named by its key."""
     return _read(context, kind, tree, key, tree, [], 1)
+
+
+def _unread(
+    context: Context, kind: type[Definition], tree: Any, problems: list[ValidationProblem]
+) -> Declaration:
+    return _read(context, kind, tree, None, None, problems, 1)
 
 
 def _read(
@@ -82,105 +94,83 @@ def _read(
     problems: list[ValidationProblem],
     depth: int,
 ) -> Declaration:
-    definition = parsed = nested = None
-    inside: list[ValidationProblem] = []
-    if name is not None:
-        definition = context.claimant(kind, name)
-        if definition is None:
-            problems += kind.syntax.name_problems(name, tree)
-        elif settings is None and problems:
-            parsed = Partial(definition.configuration, {})
-        elif definition.pattern:
-            parsed = _parse_name(context, definition, name, settings, problems)
-        else:
-            parsed, nested, inside = _parse(context, definition, settings, problems, depth)
-    cls = (
+    draft: Any = Draft()
+    draft.name = name
+    draft.read_as = kind
+    draft._context = context
+    draft._tree = tree
+    draft._settings = settings
+    draft._parsed = draft._nested = None
+    draft.definition = definition = None if name is None else context._claimant(kind, name)
+    if definition is None:
+        problems += [] if name is None else kind.syntax.name_problems(name, tree)
+    elif settings is None and problems:
+        draft._parsed = Partial(definition.configuration, {})
+    elif definition.pattern:
+        _parse_name(draft, problems)
+    else:
+        _parse(draft, settings, problems, depth)
+    sort = (
         RefusedDeclaration
         if problems
         else AcceptedDeclaration
         if definition
         else UnclaimedDeclaration
     )
-    declaration = object.__new__(cls)
-    vars(declaration).update(
-        name=name,
-        read_as=kind,
-        definition=definition,
-        _context=context,
-        _tree=tree,
-        _settings=settings,
-        _parsed=parsed,
-        _nested=nested,
-        problems=capped(problems + inside) if problems or inside else (),
-    )
-    return declaration
+    if draft._nested:
+        for loc, inner in draft._nested:
+            if len(problems) <= limits.PROBLEMS:
+                problems += under(kind.syntax.settings_at + loc, inner.problems)
+    draft.problems = capped(problems) if problems else ()
+    draft.__class__ = sort
+    return draft  # type: ignore[no-any-return]
 
 
-def _unread(
-    context: Context, kind: type[Definition], tree: Any, problems: list[ValidationProblem]
-) -> Declaration:
-    return _read(context, kind, tree, None, None, problems, 1)
+def _parse(draft: Any, settings: Any, problems: list[ValidationProblem], depth: int) -> None:
+    """Fill in the usable configuration and add its own problems.
 
-
-def _parse(
-    context: Context,
-    definition: Definition,
-    settings: Any,
-    problems: list[ValidationProblem],
-    depth: int,
-) -> tuple[Any, tuple[Located, ...] | None, list[ValidationProblem]]:
-    """The usable configuration, with the declarations in it and their problems if any has some.
-
-    The configuration's own problems are added to `problems`.
+    If anything has problems, also fill in the declarations inside it.
     """
-    checker, at = definition.checker, definition.syntax.settings_at
-    scope = _Scope(context, depth + 1) if checker.holds_declarations else None
-    nested = None
+    definition = draft.definition
+    validate, holds_declarations, rules = definition.plan
+    scope = _Scope(draft._context, depth + 1) if holds_declarations else None
     try:
-        parsed = checker.validate(settings, context=scope)
+        parsed = validate(settings, context=scope) if scope else validate(settings)
     except ValidationError as error:
+        checker = definition.checker
         found = checker.problems(error, settings, scope)
-        problems += under(at, found)
+        problems += under(definition.syntax.settings_at, found)
         if scope:
-            nested = () if LEFT_OUT in found else scope.locate(definition, settings)
+            draft._nested = () if found[-1] is LEFT_OUT else scope.locate(definition, settings)
         broken = {problem.loc[0] for problem in found if problem.loc}
         parsed = Partial(definition.configuration, checker.salvage(settings, broken, scope))
     else:
         if scope and scope.problems:
-            nested = tuple(held_by(parsed))
-    if definition.rules and (found := apply(definition.rules, parsed)):
-        problems += under(at, found)
-        if scope and nested is None:
-            nested = tuple(held_by(parsed))
+            draft._nested = tuple(held_by(parsed))
+    if rules and (found := apply(rules, parsed)):
+        problems += under(definition.syntax.settings_at, found)
+        if scope and draft._nested is None:
+            draft._nested = tuple(held_by(parsed))
         parsed = without(definition, parsed, found)
-    inside = []
-    for loc, declaration in nested or ():
-        inside += under(at + loc, declaration.problems)
-        if len(inside) > limits.PROBLEMS:
-            break
-    return parsed, nested, inside
+    draft._parsed = parsed
 
 
-def _parse_name(
-    context: Context,
-    definition: Definition,
-    name: str,
-    settings: Any,
-    problems: list[ValidationProblem],
-) -> Any:
-    """The configuration that a name such as `r16` spells out. Its problems lie in the name."""
-    at = definition.syntax.settings_at
-    problems += under(at, (unknown_key((key,), value, ()) for key, value in settings.items()))
-    match = re.fullmatch(definition.pattern or "", name)
+def _parse_name(draft: Any, problems: list[ValidationProblem]) -> None:
+    """Fill in the configuration that a name such as `r16` spells out. Its problems lie in the name."""
+    definition, name = draft.definition, draft.name
+    stray = (unknown_key((key,), value, ()) for key, value in draft._settings.items())
+    problems += under(definition.syntax.settings_at, stray)
+    match = re.fullmatch(definition.pattern, name)
     parts = {key: text for key, text in (match.groupdict() if match else {}).items() if text}
     if any(text.isdecimal() and len(text) > limits.NAME_DIGITS for text in parts.values()):
         problems.append(past_limit((), "too_many_digits", f"{limits.NAME_DIGITS} digits in a name"))
-        return Partial(definition.configuration, {})
-    values = {key: int(text) if text.isdecimal() else text for key, text in parts.items()}
+        draft._parsed = Partial(definition.configuration, {})
+        return
     found: list[ValidationProblem] = []
-    parsed, _, _ = _parse(context, definition, values, found, 1)
-    problems += [replace(p, loc=(), message=f"{p.message} in {show(name)}") for p in found]
-    return parsed
+    _parse(
+        draft, {k: int(text) if text.isdecimal() else text for k, text in parts.items()}, found, 1
+    )
+    problems += [changed(p, loc=(), message=f"{p.message} in {show(name)}") for p in found]
 
 
 class _Scope:
@@ -197,7 +187,8 @@ class _Scope:
         self.seen: dict[tuple[type, int], Declaration] = {}
 
     def read(self, kind: type[Definition], tree: Any) -> Declaration:
-        declaration = self.seen.get((kind, id(tree)))
+        key = kind, id(tree)
+        declaration = self.seen.get(key)
         if declaration is None:
             if self.problems > limits.PROBLEMS:
                 declaration = _unread(self.context, kind, tree, [LEFT_OUT])
@@ -205,8 +196,9 @@ class _Scope:
                 declaration = _unread(self.context, kind, tree, [_TOO_DEEP])
             else:
                 declaration = read_declaration(self.context, kind, tree, self.depth)
-            self.seen[kind, id(tree)] = declaration
-            self.problems += len(declaration.problems)
+            self.seen[key] = declaration
+            if declaration.problems:
+                self.problems += len(declaration.problems)
         if self.locating:
             raise _Found(declaration)
         return declaration

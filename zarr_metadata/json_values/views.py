@@ -41,6 +41,8 @@ class Written:
 class Frozen:
     """An object whose attributes are set once, through `vars`."""
 
+    __slots__ = ()
+
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is read-only")
 

@@ -16,6 +16,8 @@ from zarr_metadata.model.reading import Found
 from zarr_metadata.numbers import product
 from zarr_metadata.problems import ValidationProblem
 
+_ABSENT = repeat(...)
+
 
 class ArrayFacts(Found):
     """The sizes that follow from an array's metadata. Each is None where it is unknown."""
@@ -60,6 +62,7 @@ class ArrayScanner:
     def __init__(self, model: type[BaseModel], layout: type[Layout]) -> None:
         self.names = frozenset(member_names(model))
         self._layout = layout
+        self._keys = layout.keys
         self._own = Members(
             model, [name for name in member_names(model) if name not in layout.keys]
         )
@@ -69,13 +72,15 @@ class ArrayScanner:
         fields, problems = self._own.read(tree)
         if type(tree) is not dict:
             return fields, problems
-        rank = rank_of(tree)
-        key = marshal.dumps((rank, *map(tree.get, self._layout.keys, repeat(...))))
-        layout = context._cache.get(key)
+        rank = len(fields["shape"]) if "shape" in fields else rank_of(tree)
+        key = marshal.dumps((rank, *map(tree.get, self._keys, _ABSENT)), 2)
+        cache = context._cache
+        layout = cache.entries.get(key)
         if layout is None:
-            layout = self._layout(*self._shared.read(tree), rank, context)
-            context._cache.put(key, layout, len(key), len(layout.problems))
-        fields.update(layout.fields)
+            members, faults = self._shared.read(tree)
+            layout = self._layout(members, faults, rank, context)
+            cache.offer(key, key, layout)
+        fields |= layout.fields
         fields["_layout"] = layout
         if layout.problems:
             problems += layout.problems

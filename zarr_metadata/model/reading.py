@@ -109,6 +109,14 @@ class Reading(Frozen, Found, Generic[M_co]):
     _default_context: ClassVar[Context]
     _node_types: ClassVar[list[str]] = []
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "_model" in vars(cls):
+            # Only now can the model's schema be built. FastAPI warns if that is put off further.
+            cls._model._reading = cls
+            cls._model.model_config["defer_build"] = False
+            cls._model.model_rebuild()
+
     @property
     def document(self) -> JSON:
         """The document as it was read, read-only, or `UNSET` if it was not JSON."""

@@ -151,6 +151,3 @@ class ZarrV2ArrayMetadataReading(ArrayFacts, ZarrV2NodeMetadataReading):
     @classmethod
     def _describe(cls, components: Components) -> JSONSchema:
         return schemas.v2_array(components, ZarrV2ArrayMetadata)
-
-
-ZarrV2ArrayMetadata._reading = ZarrV2ArrayMetadataReading

@@ -197,6 +197,3 @@ def _array_above(path: str, arrays: set[str]) -> str | None:
         if path in arrays:
             return path
     return None
-
-
-ZarrV2ConsolidatedMetadata._reading = ZarrV2ConsolidatedMetadataReading

@@ -79,6 +79,3 @@ class ZarrV2GroupMetadataReading(ZarrV2NodeMetadataReading):
     @classmethod
     def _describe(cls, components: Components) -> JSONSchema:
         return schemas.document(components, ZarrV2GroupMetadata, {"additionalProperties": False})
-
-
-ZarrV2GroupMetadata._reading = ZarrV2GroupMetadataReading

@@ -65,6 +65,7 @@ class ZarrV2NodeMetadataReading(NodeReading["ZarrV2ArrayMetadata | ZarrV2GroupMe
     _by_key: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls._by_key[cls._model._key] = cls
 
     @classmethod

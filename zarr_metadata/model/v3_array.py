@@ -170,6 +170,3 @@ class ZarrV3ArrayMetadataReading(_V3ArrayFacts, ZarrV3NodeMetadataReading):
     @classmethod
     def _describe(cls, components: Components) -> JSONSchema:
         return schemas.v3_array(components, ZarrV3ArrayMetadata)
-
-
-ZarrV3ArrayMetadata._reading = ZarrV3ArrayMetadataReading

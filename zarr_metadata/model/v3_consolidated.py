@@ -165,6 +165,3 @@ def inner_entries(node: ZarrV3NodeMetadataReading) -> ZarrV3ConsolidatedMetadata
     ):
         return None
     return ZarrV3ConsolidatedMetadataReading._of(member._tree, node.context)
-
-
-ZarrV3ConsolidatedMetadata._reading = ZarrV3ConsolidatedMetadataReading

@@ -114,6 +114,3 @@ class ZarrV3GroupMetadataReading(ZarrV3NodeMetadataReading):
     @classmethod
     def _describe(cls, components: Components) -> JSONSchema:
         return schemas.v3_group(components, ZarrV3GroupMetadata)
-
-
-ZarrV3GroupMetadata._reading = ZarrV3GroupMetadataReading

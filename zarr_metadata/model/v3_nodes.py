@@ -63,6 +63,7 @@ class ZarrV3NodeMetadataReading(NodeReading["ZarrV3ArrayMetadata | ZarrV3GroupMe
     _by_type: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if len(cls._node_types) == 1:
             cls._by_type[cls._node_types[0]] = cls
 

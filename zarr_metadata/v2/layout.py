@@ -31,6 +31,7 @@ class ArrayLayout(Layout):
 
     def check(self, rank: int | None) -> None:
         self.data_type = self.fields.get("dtype")
+        self.chunk_shape = None
         self.check_fill()
         chunks = self.fields.get("chunks")
         if chunks is not None and rank not in (None, len(chunks)):

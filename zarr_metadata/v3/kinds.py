@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from zarr_metadata.definition.base import Definition, Rule
@@ -123,7 +124,7 @@ class CodecDefinition(Definition):
         simplify_for: Like `simplify`, after it, with the `Chunk` as a third argument.
         pipelines: For each setting that is a list of codecs, a function from the parsed
             configuration and the `Chunk` to the chunk that the list receives, or None for bytes.
-        pipeline_rules: Checks that take the parsed configuration and this codec's `Stage`.
+        pipeline_rules: Checks that take the parsed configuration and those lists' stages, by key.
         to_numcodecs: Takes the settings as written, and returns the live numcodecs codec.
     """
 
@@ -138,6 +139,16 @@ class CodecDefinition(Definition):
 
     label = "codec"
     syntax = Extension(waivable=True)
+
+    @cached_property
+    def role(self) -> tuple[bool, bool, bool, Any]:
+        """In one look-up: does it take an array, check it, give one, and hold pipelines?"""
+        return (
+            not isinstance(self, BytesBytesCodecDefinition),
+            bool(self.takes or self.chunk_rules),
+            isinstance(self, ArrayArrayCodecDefinition),
+            self.pipelines,
+        )
 
     def __post_init__(self) -> None:
         if type(self) is CodecDefinition:

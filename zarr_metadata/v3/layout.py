@@ -8,7 +8,6 @@ from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.problems import ValidationProblem, under, wrong_rank
-from zarr_metadata.v3.pipeline import Stage, run, simplest_codecs
 from zarr_metadata.v3.kinds import (
     Chunk,
     ChunkGridDefinition,
@@ -18,6 +17,7 @@ from zarr_metadata.v3.kinds import (
     Length,
     StorageTransformerDefinition,
 )
+from zarr_metadata.v3.pipeline import run, simplest_codecs
 
 _SETTINGS = ("chunk_grid", "configuration")
 
@@ -40,16 +40,16 @@ class ArrayLayout(Layout):
         ("codecs", CodecDefinition),
         ("storage_transformers", StorageTransformerDefinition),
     )
-    pipeline: tuple[Stage, ...] = ()
 
     def check(self, rank: int | None) -> None:
         fields, problems = self.fields, self.problems
         self.data_type = fields.get("data_type")
         fill = self.check_fill()
         self.chunk_shape = self._read_grid(fields.get("chunk_grid"), rank)
-        if "codecs" in fields:
-            chunk = Chunk(self.chunk_shape, self.data_type, fill)
-            self.pipeline = run(fields["codecs"], chunk, ("codecs",), problems)
+        chunk = Chunk(self.chunk_shape, self.data_type, fill)
+        self.pipeline = (
+            run(fields["codecs"], chunk, ("codecs",), problems) if "codecs" in fields else ()
+        )
 
     def _read_grid(self, grid: Declaration | None, rank: int | None) -> tuple[Length, ...] | None:
         definition: Any = grid and grid.definition

@@ -22,6 +22,8 @@ from zarr_metadata.v3.kinds import (
 from zarr_metadata.v3.syntax import any_of
 
 UNKNOWN = Chunk()
+_ANY = False, False, False, None
+_new = tuple.__new__  # skips the Python call that a named tuple makes
 _NO_PIPELINES: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -47,38 +49,42 @@ def _stage(codec: Declaration, chunk: Chunk | None, inner: dict[str, Any]) -> St
 
 
 def run(
-    codecs: Sequence[Declaration], chunk: Chunk | None, loc: Loc, problems: list[ValidationProblem]
+    codecs: Sequence[Any], chunk: Chunk | None, loc: Loc, problems: list[ValidationProblem]
 ) -> tuple[Stage, ...]:
     """The stages of a list of codecs that receives the chunk, or bytes. Adds to `problems`."""
     stages = []
     maybe_bytes = False  # an unknown codec may have been the one from array to bytes
-    early = []
-    for index, codec in enumerate(codecs):
-        definition: Any = codec.definition
-        received = chunk
+    early: tuple[int, ...] = ()
+    index = -1
+    for codec in codecs:
+        index += 1
+        received, definition = chunk, codec.definition
+        takes_array, is_checked, gives_array, pipelines = definition.role if definition else _ANY
         if definition is None:
             if chunk is not None:
                 chunk, maybe_bytes = UNKNOWN, True
-        elif isinstance(definition, BytesBytesCodecDefinition):
+        elif not takes_array:
             received = None
             if maybe_bytes:
                 chunk = None
             elif chunk is not None:
-                early.append(index)
+                early += (index,)
         elif chunk is None:
             what = "a bytes-to-bytes codec, since the data is bytes by now"
             problems.append(expected((*loc, index), "codec_order", what, codec.name))
             received = UNKNOWN
         else:
             parsed = codec._parsed
-            if definition.takes or definition.chunk_rules:
-                parsed = _check(codec, definition, chunk, loc, index, problems)
-            chunk, maybe_bytes = _output(definition, parsed, chunk), False
-        if definition is not None and definition.pipelines:
-            stages.append(_enter(codec, definition, received, (*loc, index), problems))
-        else:
-            stages.append(tuple.__new__(Stage, (codec, received, _NO_PIPELINES)))
-        if len(problems) > limits.PROBLEMS:
+            if is_checked and (found := _misfits(codec, definition, chunk)):
+                parsed = _file(found, codec, definition, (*loc, index), problems)
+            chunk, maybe_bytes = _output(definition, parsed, chunk) if gives_array else None, False
+        inner = (
+            _enter(codec, definition, received, (*loc, index), problems)
+            if pipelines
+            else _NO_PIPELINES
+        )
+        stages.append(_new(Stage, (codec, received, inner)))
+        if problems and len(problems) > limits.PROBLEMS:
             return tuple(stages)
     if chunk is not None and not maybe_bytes:
         what = "one array-to-bytes codec, such as bytes"
@@ -90,39 +96,39 @@ def run(
     return tuple(stages)
 
 
-def _check(
+def _misfits(
+    codec: Declaration, definition: CodecDefinition, chunk: Chunk
+) -> list[ValidationProblem]:
+    """What is wrong with a codec for its chunk, located in its configuration."""
+    takes = definition.takes
+    if takes and fact(chunk.data_type, "family") not in (*takes, None):
+        return [wrong_data_type(f"{' or '.join(takes)} data for {codec.name}", chunk)]
+    return apply(definition.chunk_rules, codec._parsed, chunk)
+
+
+def _file(
+    found: list[ValidationProblem],
     codec: Declaration,
     definition: CodecDefinition,
-    chunk: Chunk,
     loc: Loc,
-    index: int,
     problems: list[ValidationProblem],
 ) -> Any:
-    """Check a codec against its chunk, and return the settings that are still usable."""
-    if definition.takes and (family := fact(chunk.data_type, "family")):
-        if family not in definition.takes:
-            what = f"{' or '.join(definition.takes)} data for {codec.name}"
-            problems.append(wrong_data_type((*loc, index), what, chunk))
-            return Partial(definition.configuration, {})
-    if found := apply(definition.chunk_rules, codec._parsed, chunk):
-        for problem in found:  # one with no place in the configuration is the whole codec's
-            problems += under(
-                (*loc, index, "configuration") if problem.loc else (*loc, index), [problem]
-            )
-        return without(definition, codec._parsed, found)
-    return codec._parsed
+    """Add a codec's problems to the document's, and return the settings that are still usable."""
+    for problem in found:  # one with no place in the configuration is the whole codec's
+        problems += under((*loc, "configuration") if problem.loc else loc, [problem])
+    if found[0].code == "codec_data_type":  # so no setting has been checked against the chunk
+        return Partial(definition.configuration, {})
+    return without(definition, codec._parsed, found)
 
 
-def wrong_data_type(loc: Loc, what: str, chunk: Chunk) -> ValidationProblem:
+def wrong_data_type(what: str, chunk: Chunk) -> ValidationProblem:
     """The problem of a codec that cannot take the chunk's data type."""
     name = chunk.data_type and chunk.data_type.name
     message = f"expected {what}, found the data type {show(name)}"
-    return ValidationProblem(loc, message, code="codec_data_type", input=name)
+    return ValidationProblem((), message, code="codec_data_type", input=name)
 
 
-def _output(definition: CodecDefinition, parsed: Any, chunk: Chunk) -> Chunk | None:
-    if not isinstance(definition, ArrayArrayCodecDefinition):
-        return None
+def _output(definition: ArrayArrayCodecDefinition, parsed: Any, chunk: Chunk) -> Chunk:
     try:
         return definition.encodes(parsed, chunk) if definition.encodes else UNKNOWN
     except Faulty:
@@ -135,8 +141,8 @@ def _enter(
     chunk: Chunk | None,
     loc: Loc,
     problems: list[ValidationProblem],
-) -> Stage:
-    """The stage of a codec that has pipelines inside it."""
+) -> Mapping[str, tuple[Stage, ...]]:
+    """The pipelines inside a codec."""
     inner = {}
     parsed = codec._parsed
     for key, incoming in definition.pipelines.items():
@@ -147,10 +153,9 @@ def _enter(
             except Faulty:
                 received = UNKNOWN
             inner[key] = run(codecs, received, (*loc, "configuration", key), problems)
-    stage = _stage(codec, chunk, inner)
-    if found := apply(definition.pipeline_rules, parsed, stage):
+    if found := apply(definition.pipeline_rules, parsed, inner):
         problems += under((*loc, "configuration"), found)
-    return stage
+    return MappingProxyType(inner)
 
 
 def every_stage(stages: Sequence[Stage], loc: Loc = ()) -> Iterator[tuple[Loc, Stage]]:

@@ -49,11 +49,11 @@ class Extension(Syntax):
                 [expected((), "wrong_type", "a name or an object", tree, "invalid_type")],
             )
         name, settings = tree.get("name"), tree.get("configuration", _NO_SETTINGS)
-        name, settings = (
-            name if type(name) is str else None,
-            settings if type(settings) is dict else None,
-        )
-        if name is not None and settings is not None and len(tree) == 1 + ("configuration" in tree):
+        if type(name) is not str:
+            name = None
+        if type(settings) is not dict:
+            settings = None
+        elif name is not None and len(tree) == (1 if settings is _NO_SETTINGS else 2):
             return name, settings, []
         problems = []
         try:

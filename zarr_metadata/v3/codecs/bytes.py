@@ -1,6 +1,6 @@
 """The `bytes` codec: each element as it lies in memory."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Problems
@@ -17,11 +17,12 @@ class Bytes(Configuration):
 
 
 def _fits(codec: Bytes, chunk: Chunk) -> Problems:
-    data_type = chunk.data_type
+    data_type: Any = chunk.data_type
     if fact(data_type, "item_size") == "variable":
-        yield wrong_data_type((), "data of a fixed size for bytes", chunk)
-    elif codec.endian is None and data_type and needs_byte_order(data_type):
-        yield missing(("endian",), f", since {show(data_type.name)} has a byte order")
+        return [wrong_data_type("data of a fixed size for bytes", chunk)]
+    if codec.endian is None and needs_byte_order(data_type):
+        return [missing(("endian",), f", since {show(data_type.name)} has a byte order")]
+    return ()
 
 
 BYTES = ArrayBytesCodecDefinition(

@@ -1,5 +1,7 @@
 """The `n5_default` codec: N5's blocks as chunks."""
 
+from collections.abc import Mapping
+
 from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.components import having
 from zarr_metadata.definition.configuration import Configuration
@@ -14,13 +16,13 @@ class N5Default(Configuration):
     codecs: Codecs
 
 
-def _is_n5_chain(codec: N5Default, stage: Stage) -> Problems:
+def _is_n5_chain(codec: N5Default, stages: Mapping[str, tuple[Stage, ...]]) -> Problems:
     names = [inner.name for inner in codec.codecs]
     if names[:2] != ["transpose", "bytes"] or len(names) > 3:
         yield expected(
             ("codecs",), "n5_chain", "transpose, bytes and at most one more codec", names
         )
-    for index, (inner, chunk, _) in enumerate(stage.inner["codecs"][:2]):
+    for index, (inner, chunk, _) in enumerate(stages["codecs"][:2]):
         at = "codecs", index, "configuration"
         order = getattr(inner._parsed, "order", ()) if inner.name == "transpose" else ()
         if list(order) != sorted(order, reverse=True):

@@ -1,5 +1,6 @@
 """The `sharding_indexed` codec: inner chunks and their index in one stored object."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal
 
@@ -31,35 +32,36 @@ class Sharding(Configuration):
 
 
 def _divides(shard: Sharding, chunk: Chunk) -> Problems:
-    if chunk.shape is None:
+    shape, inner = chunk.shape, shard.chunk_shape
+    if shape is not None and len(inner) != len(shape):
+        yield wrong_rank(("chunk_shape",), len(shape), inner)
         return
-    if len(shard.chunk_shape) != len(chunk.shape):
-        yield wrong_rank(("chunk_shape",), len(chunk.shape), shard.chunk_shape)
-        return
-    for axis, outer in enumerate(chunk.shape):
-        inner = shard.chunk_shape[axis]
+    for axis, outer in enumerate(shape or ()):
         for length in (outer,) if isinstance(outer, int) else sorted(outer or ()):
-            if length % inner:
+            if length % inner[axis]:
                 what = f"a length that divides the shard's {show(length)}"
-                yield expected(("chunk_shape", axis), "shard_not_divided", what, inner)
+                yield expected(("chunk_shape", axis), "shard_not_divided", what, inner[axis])
                 break
 
 
-def _inner_chunk(shard: Sharding, chunk: Chunk) -> Chunk:
+def _inner_shape(shard: Sharding, outer: tuple[Length, ...] | None) -> tuple[Length, ...] | None:
     shape = getattr(shard, "chunk_shape", None)
-    if chunk.shape is not None and (shape is None or len(shape) != len(chunk.shape)):
-        shape = (None,) * len(chunk.shape) if shape is None else None
-    return Chunk(shape, chunk.data_type, chunk.fill_value)
+    if outer is None or (shape is not None and len(shape) == len(outer)):
+        return shape
+    return (None,) * len(outer) if shape is None else None
+
+
+def _inner_chunk(shard: Sharding, chunk: Chunk) -> Chunk:
+    shape, data_type, fill_value = chunk
+    return Chunk(_inner_shape(shard, shape), data_type, fill_value)
 
 
 def _index(shard: Sharding, chunk: Chunk) -> Chunk:
     """An offset and a size for each inner chunk."""
-    inner = _inner_chunk(shard, chunk).shape
-    if inner is None:
-        return Chunk(None, _uint64(), 2**64 - 1)
-    return Chunk(
-        (*map(_per_shard, chunk.shape or (None,) * len(inner), inner), 2), _uint64(), 2**64 - 1
-    )
+    shape = _inner_shape(shard, chunk.shape)
+    if shape is not None:
+        shape = (*map(_per_shard, chunk.shape or (None,) * len(shape), shape), 2)
+    return Chunk(shape, _uint64(), 2**64 - 1)
 
 
 def _per_shard(outer: Length, inner: Any) -> Length:
@@ -77,8 +79,8 @@ def _uint64() -> Declaration:
     return resolve("uint64", DataTypeDefinition, CORE_CONTEXT)
 
 
-def _index_is_exact(shard: Sharding, stage: Stage) -> Problems:
-    for index, step in enumerate(stage.inner.get("index_codecs", ())):
+def _index_is_exact(shard: Sharding, stages: Mapping[str, tuple[Stage, ...]]) -> Problems:
+    for index, step in enumerate(stages.get("index_codecs", ())):
         if not _is_exact(step):
             what = "an index codec that is lossless and whose output has a fixed size"
             yield expected(("index_codecs", index), "index_codec", what, step.codec.name)
@@ -88,13 +90,15 @@ def _is_exact(stage: Stage) -> bool:
     definition: Any = stage.codec.definition
     if definition is None:
         return True
+    if definition.size != "static":
+        return False
+    if stage.inner and not all(_is_exact(step) for steps in stage.inner.values() for step in steps):
+        return False
     lossless = definition.lossless
     try:
-        lossless = lossless(stage.codec._parsed, stage.chunk) if callable(lossless) else lossless
+        return bool(lossless(stage.codec._parsed, stage.chunk) if callable(lossless) else lossless)
     except Faulty:
-        lossless = True
-    inner = stage.inner and [step for steps in stage.inner.values() for step in steps]
-    return bool(lossless) and definition.size == "static" and all(map(_is_exact, inner))
+        return True
 
 
 def _schema(components: Components) -> JSONSchema:

@@ -1,0 +1,141 @@
+"""What each side does with one document. The peer has our import name, so it has its own process."""
+
+import asyncio
+import json
+from typing import Annotated
+
+from stores import remote_serial, remote_walk
+
+
+def through_app(app):
+    """Call a FastAPI route in process, with no client or socket in the way."""
+    loop = asyncio.new_event_loop()
+    headers = [(b"content-type", b"application/json")]
+    scope = {"type": "http", "method": "POST", "path": "/", "headers": headers, "query_string": b""}
+
+    def call(data):
+        async def receive():
+            return {"type": "http.request", "body": data}
+
+        async def send(message):
+            assert message.get("status", 200) == 200
+
+        loop.run_until_complete(app(dict(scope), receive, send))
+
+    return call
+
+
+def route(node_type):
+    from fastapi import Body, FastAPI
+
+    app = FastAPI()
+
+    @app.post("/")
+    async def echo(node: Annotated[node_type, Body()]) -> node_type:
+        return node
+
+    return through_app(app)
+
+
+def touch(model):
+    """Look at every view, so that nothing lazy is left undone."""
+    declarations = [model.data_type, model.chunk_grid, model.chunk_key_encoding, *model.codecs]
+    settings = [dict(declaration.configuration) for declaration in declarations]
+    return model.shape, model.fill_value, model.dimension_names, dict(model.attributes), settings
+
+
+def library(work, load, node_type, read_consolidated):
+    """The work of this library or of the peer, whose readers take only parsed JSON."""
+    from pydantic import TypeAdapter
+
+    from zarr_metadata import model
+
+    def read(data):
+        metadata = model.read_array_metadata_v3(load(data)).metadata
+        assert metadata is not None
+        return metadata
+
+    def read_v2(data):
+        assert model.read_array_metadata_v2(load(data)).metadata is not None
+
+    def messages(data):
+        assert [problem.message for problem in model.read_array_metadata_v3(load(data)).problems]
+
+    works = {
+        "read": (None, read),
+        "dict": (json.loads, model.ZarrV3ArrayMetadata.from_json),
+        "v2": (None, read_v2),
+        "messages": (None, messages),
+        "consolidated": (None, read_consolidated),
+        "touch": (None, lambda data: touch(read(data))),
+        "hash": (None, lambda data: hash(read(data))),
+        "update": (read, lambda metadata: metadata.update(attributes={"a": 1})),
+        "write": (read, lambda metadata: metadata.to_key_value()),
+    }
+    if work == "route":
+        return None, route(node_type())
+    if work == "pydantic":
+        return None, TypeAdapter(node_type()).validate_json
+    return works[work]
+
+
+def ours(work):
+    import zarr_metadata as zm
+
+    def consolidated(data):
+        assert zm.read_group_metadata_v3(data).metadata.consolidated() is not None
+
+    def uncached(data):
+        zm.ZarrV3ArrayMetadataReading._default_context._cache.entries.clear()
+        assert zm.read_array_metadata_v3(data).metadata is not None
+
+    def walk(path):
+        from zarr_metadata.store import read_hierarchy
+
+        assert read_hierarchy(path).valid
+
+    special = {"uncached": uncached, "walk": walk, "remote": remote_walk}
+    if work in special:
+        return None, special[work]
+    return library(work, lambda data: data, lambda: zm.ZarrV3ArrayMetadata, consolidated)
+
+
+def peer(work):
+    from zarr_metadata import model
+
+    def node_type():
+        from zarr_metadata.pydantic import ZarrV3ArrayMetadataField
+
+        return ZarrV3ArrayMetadataField
+
+    def consolidated(data):
+        member = json.loads(data)["consolidated_metadata"]
+        assert model.read_consolidated_metadata_v3(member).metadata is not None
+
+    return library("read" if work == "uncached" else work, json.loads, node_type, consolidated)
+
+
+def zarrs(work):
+    import zarrista
+
+    store = zarrista.store.MemoryStore()
+    return None, lambda data: zarrista.Array.from_metadata(json.loads(data), store)
+
+
+def zarr_python(work):
+    import zarr
+    from zarr.core.group import GroupMetadata
+
+    if work == "walk":
+        return None, lambda path: zarr.open_group(path, mode="r").members(max_depth=None)
+    return None, lambda data: GroupMetadata.from_dict(json.loads(data))
+
+
+def parser(work):
+    import pydantic_core
+
+    return None, pydantic_core.from_json
+
+
+def serial(work):
+    return None, remote_serial
