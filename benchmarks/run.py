@@ -32,14 +32,32 @@ RIVALS = {
 # Title, documents, how many, the work, and each rival with the least ratio we aim for.
 ROWS = [
     ("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 15, "zarrs": 2}),
-    ("Arrays whose chunks and codec settings all differ", "distinct", 5000, "read", {"peer": 8, "zarrs": 1}),
-    ("The same, with the cache emptied for each", "distinct", 5000, "uncached", {"peer": None, "zarrs": None}),
+    (
+        "Arrays whose chunks and codec settings all differ",
+        "distinct",
+        5000,
+        "read",
+        {"peer": 8, "zarrs": 1},
+    ),
+    (
+        "The same, with the cache emptied for each",
+        "distinct",
+        5000,
+        "uncached",
+        {"peer": None, "zarrs": None},
+    ),
     ("A store's arrays, then every view (cached)", "store", 5000, "touch", {"peer": None}),
     ("A store's arrays from dicts (cached)", "store", 5000, "dict", {"peer": 8}),
     ("A store's arrays through `TypeAdapter` (cached)", "store", 5000, "pydantic", {"peer": None}),
     ("A store's v2 arrays (cached)", "v2", 5000, "v2", {"peer": 8}),
     ("Invalid arrays that all differ, with messages", "invalid", 3000, "messages", {"peer": 5}),
-    ("Consolidated, 5,000 arrays (cached)", "consolidated", 5000, "consolidated", {"peer": 12, "zarr_python": 5}),
+    (
+        "Consolidated, 5,000 arrays (cached)",
+        "consolidated",
+        5000,
+        "consolidated",
+        {"peer": 12, "zarr_python": 5},
+    ),
     ("200 KB of attributes", "attributes_of_200_kb", 100, "read", {"parser": 0.67, "peer": None}),
     ("Read, then hash (cached)", "store", 3000, "hash", {"peer": 2}),
     ("`update` (cached)", "store", 3000, "update", {"peer": 2}),
@@ -47,13 +65,19 @@ ROWS = [
     ("A FastAPI route in process (cached)", "store", 2000, "route", {"peer": 2}),
     ("A new process that reads one array", "store", 1, "start", {"peer": 0.7}),
     ("Scale: consolidated, 10,000 arrays", "consolidated", 10_000, "consolidated", {"peer": None}),
-    ("Scale: consolidated, 100,000 arrays", "consolidated", 100_000, "consolidated", {"peer": None}),
+    (
+        "Scale: consolidated, 100,000 arrays",
+        "consolidated",
+        100_000,
+        "consolidated",
+        {"peer": None},
+    ),
     ("Scale: 5 MB of attributes", "large_attributes", 5 * 10**6, "read", {"peer": None}),
     ("Scale: 50 MB of attributes", "large_attributes", 50 * 10**6, "read", {"peer": None}),
     ("Store: 6,000 nodes on disk", "disk", 6000, "walk", {"zarr_python": None}),
     ("Store: 60,000 nodes on disk", "disk", 60_000, "walk", {"zarr_python": 10}),
     ("Store: 1,000 nodes behind 50 ms", "server", 1000, "remote", {"serial": 10}),
-]  # fmt: skip
+]
 
 START = """import json, sys
 from zarr_metadata.model import read_array_metadata_v3 as read

@@ -55,7 +55,7 @@ class ValidationProblem:
             message=message,
             kind=kind,
             code=code,
-            input=_short(input),
+            input=short(input),
             repairable=repairable,
         )
 
@@ -66,7 +66,7 @@ class ValidationProblem:
         return f"<ValidationProblem {self.code} at {self}>"
 
 
-def _short(value: Any) -> Any:
+def short(value: Any) -> Any:
     """A stand-in for the value that any JSON encoder can write."""
     kind = type(value)
     if kind is str:

@@ -143,7 +143,7 @@ def apply(rules: Iterable[Rule], *arguments: Any) -> list[ValidationProblem]:
     return problems
 
 
-class Faulty(AttributeError):  # noqa: N818 - not an error: it ends a check that cannot be made
+class Faulty(AttributeError):
     """A rule read a setting that has a problem."""
 
 

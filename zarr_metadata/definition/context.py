@@ -1,7 +1,7 @@
 """Contexts: which definition reads which name."""
 
 from collections.abc import Iterable
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, overload
 
 from zarr_metadata._wording import count
 from zarr_metadata.definition.base import Definition, built_in
@@ -60,7 +60,11 @@ class Context(Frozen):
         found = self._exact.get((kind, name))
         return found or next((d for d in self._families if d.kind is kind and d.claims(name)), None)
 
-    def definitions(self, kind: type[D] = Definition) -> tuple[D, ...]:  # type: ignore[assignment]
+    @overload
+    def definitions(self) -> tuple[Definition, ...]: ...
+    @overload
+    def definitions(self, kind: type[D]) -> tuple[D, ...]: ...
+    def definitions(self, kind: type[Definition] = Definition) -> tuple[Definition, ...]:
         """Every definition, or those of one kind."""
         return tuple(d for d in self._names.values() if isinstance(d, kind))
 

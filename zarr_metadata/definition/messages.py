@@ -64,7 +64,7 @@ def problems_of(
     problems = []
     unions: dict[Loc, list[ErrorDetails]] = {}
     for error in errors:
-        if error["type"] == "too_short" and len(error["input"]) >= error["ctx"]["min_length"]:
+        if _is_long_enough(error):
             continue  # pydantic counts only the entries that passed
         loc, in_branch = locate(error, tree)
         if in_branch:
@@ -79,6 +79,12 @@ def problems_of(
     return problems
 
 
+def _is_long_enough(error: ErrorDetails) -> bool:
+    if error["type"] != "too_short" or error["ctx"]["field_type"] not in ("Tuple", "List"):
+        return False
+    return type(error["input"]) is list and len(error["input"]) >= error["ctx"]["min_length"]
+
+
 def _problem(loc: Loc, errors: list[ErrorDetails], keys: Sequence[str] | None) -> ValidationProblem:
     first = errors[0]
     found = first["input"]
@@ -87,7 +93,7 @@ def _problem(loc: Loc, errors: list[ErrorDetails], keys: Sequence[str] | None) -
     if first["type"] == "extra_forbidden":
         return unknown_key(loc, found, keys if len(loc) == 1 else None)
     if first["type"] == "too_long" and first["ctx"]["max_length"] == limits.LIST_LENGTH:
-        return past_limit(loc, "too_long", count(limits.LIST_LENGTH, "entry"), f"{len(found):,}")
+        return past_limit(loc, "too_long", count(limits.LIST_LENGTH, "entry"))
     wishes = [_wish(error) for error in errors]
     # Of a union, only the branches for this type of value matter, if there are any.
     wishes = [wish for wish in wishes if wish[0] != "wrong_type"] or wishes

@@ -30,7 +30,8 @@ def parse(data: bytes) -> Any:
 def position(problem: ValidationProblem) -> tuple[int, int] | None:
     """The line and column at which the parser stopped, if the problem is the parser's."""
     found = re.search(r" at line (\d+), column (\d+)$", problem.message)
-    return (int(found[1]), int(found[2])) if found else None
+    is_ours = problem.kind in ("invalid_json", "limit_exceeded")
+    return (int(found[1]), int(found[2])) if found and is_ours else None
 
 
 def _explain(error: str, data: bytes) -> ValidationProblem:

@@ -56,7 +56,7 @@ class JSONObject(Written, Mapping[str, JSON]):
     __slots__ = ("_seen", "_tree")
 
     def __init__(self, tree: dict[str, Any]) -> None:
-        self._tree = tree
+        self._tree: dict[str, Any] = tree
         self._seen: dict[str, JSON] = {}
 
     def __getitem__(self, key: str) -> JSON:

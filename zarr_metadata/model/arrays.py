@@ -27,7 +27,7 @@ class ArrayFacts(Found):
     @property
     def item_size(self) -> int | None:
         """The bytes in one element. None also for strings and others of no fixed size."""
-        size = fact(self._layout and self._layout.data_type, "item_size")
+        size = fact(self._layout.data_type if self._layout else None, "item_size")
         return size if type(size) is int else None
 
     @property

@@ -49,6 +49,10 @@ class Consolidated(Found):
         """Where a place in a node's own document is in this one."""
         return ("metadata", path, *loc)
 
+    def _entry(self, path: str, node: Any) -> Loc:
+        """Where the entry for a node would be."""
+        return ("metadata", path)
+
     def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
         """Each declaration of each entry, with its location."""
         for path, node in self._nodes.items():

@@ -210,7 +210,7 @@ class Document(Found, Written, BaseModel):
         return schema
 
     @classmethod
-    def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:  # type: ignore[override]
+    def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
         """Like pydantic's, with our parser, which refuses a key that is there twice."""
         data = json_data.encode(errors="surrogatepass") if isinstance(json_data, str) else json_data
         return cls.model_validate(Stored(bytes(data)), **options)

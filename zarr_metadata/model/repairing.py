@@ -10,7 +10,7 @@ from zarr_metadata.model.reading import Reading, load
 from zarr_metadata.model.repairs import Repair, applied, renames_of, repairs_of
 from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadataReading
 from zarr_metadata.model.v2_nodes import ZarrV2NodeMetadataReading
-from zarr_metadata.model.v3_consolidated import inner_entries
+from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.model.v3_nodes import ZarrV3NodeMetadataReading
 from zarr_metadata.v3 import envelope
 
@@ -50,7 +50,7 @@ def repairs_for(reading: Any) -> list[Repair]:
     ):
         repairs += found
         reading = reading._build(applied(reading._tree, found), reading.context)
-    if isinstance(reading, ZarrV3NodeMetadataReading) and (entries := inner_entries(reading)):
+    if isinstance(reading, ZarrV3NodeMetadataReading) and (entries := consolidated_in(reading)):
         repairs += [replace(r, loc=(envelope.KEY, *r.loc)) for r in repairs_for(entries)]
     return repairs
 

@@ -25,7 +25,12 @@ from zarr_metadata.v3.syntax import any_of
 
 
 def document(
-    components: Components, model: type[BaseModel], more: Mapping[str, Any], fields_of: Any = None
+    components: Components,
+    model: type[BaseModel],
+    more: Mapping[str, Any],
+    *,
+    fields_of: Any = None,
+    untyped: str = "",
 ) -> JSONSchema:
     """A reference to a model's schema, described by its docstring."""
 
@@ -33,6 +38,7 @@ def document(
         about = model.__doc__ or ""
         names = member_names(model)
         schema = components.generate(members_schema(fields_of or model, names), "")
+        schema["properties"].update({untyped: {}} if untyped else {})
         for name, text in re.findall(r"^ +(\w+): (.+)$", about, re.MULTILINE):
             if name in names:
                 schema["properties"][name]["description"] = text
@@ -141,20 +147,17 @@ def v2_array(components: Components, model: type[BaseModel]) -> JSONSchema:
                 having(dtype={"anyOf": dtypes}), fill_value={"if": {"type": "null"}, "else": schema}
             )
         )
-    return document(components, model, _all(rules))
+    # In a `.zarray` file, a member named `attributes` may be anything.
+    return document(components, model, _all(rules), untyped="attributes")
 
 
 def v2_consolidated(
     components: Components, model: type[BaseModel], array: JSONSchema
 ) -> JSONSchema:
-    # In a file, a `.zarray`'s `attributes` may be anything, so the array's schema is used without it.
-    schema = components.schemas[array["$ref"].rpartition("/")[2]]
-    members = {key: value for key, value in schema["properties"].items() if key != "attributes"}
-    file = components.ref("ZarrV2ArrayFile", lambda: {**schema, "properties": members})
     entries = {
         "type": "object",
         "patternProperties": {
-            r"(^|/)\.zarray$": file,
+            r"(^|/)\.zarray$": array,
             r"(^|/)\.zgroup$": having(zarr_format={"const": 2}),
             r"(^|/)\.zattrs$": {"type": "object"},
         },

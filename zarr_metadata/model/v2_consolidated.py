@@ -47,6 +47,9 @@ class _Entries(Consolidated):
     def _place(self, path: str, loc: Loc) -> Loc:
         return _place(path, self._nodes[path].node_type, loc)
 
+    def _entry(self, path: str, node: Any) -> Loc:
+        return _place(path, node.node_type, ())
+
 
 def _place(path: str, node_type: str | None, loc: Loc, code: str = "") -> Loc:
     file, rest = file_place(node_type, loc, code)

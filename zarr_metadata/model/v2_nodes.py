@@ -102,7 +102,7 @@ class ZarrV2NodeMetadataReading(NodeReading["ZarrV2ArrayMetadata | ZarrV2GroupMe
         if len(keys) != 1:
             return cls._of(UNSET, context)._after([BOTH] if keys else [])
         tree, problems = load(files[keys[0]])
-        attributes = UNSET
+        attributes: Any = UNSET
         if ZATTRS in files:
             attributes, more = load(files[ZATTRS])
             problems += under(("attributes",), more)

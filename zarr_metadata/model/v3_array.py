@@ -124,7 +124,7 @@ class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
             "shape": self.shape,
             **self._layout.canonical,
         }
-        if self.dimension_names and set(self.dimension_names) != {None}:
+        if self.dimension_names is not UNSET and set(self.dimension_names) - {None}:
             spelled["dimension_names"] = self.dimension_names
         return spelled | self._canonical_extras()
 

@@ -143,7 +143,7 @@ class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3Consolidated
                 problems.append(bad_parent(loc, parent, is_array=parent in entries))
             if node.problems:
                 problems += under(loc, node.problems)
-            if inner := inner_entries(node):
+            if inner := consolidated_in(node):
                 problems += under((*loc, envelope.KEY), inner.problems)
         fields.update(_nodes=nodes, metadata=ByPath(entries, lambda path: nodes[path].metadata))
         return fields, problems
@@ -154,14 +154,9 @@ class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3Consolidated
         return schemas.v3_consolidated(components, ZarrV3ConsolidatedMetadata, node)
 
 
-def inner_entries(node: ZarrV3NodeMetadataReading) -> ZarrV3ConsolidatedMetadataReading | None:
-    """The reading of the entries in a group's envelope, if that is sound and not empty."""
+def consolidated_in(node: ZarrV3NodeMetadataReading) -> ZarrV3ConsolidatedMetadataReading | None:
+    """The reading of the entries in a group's envelope, if it has a sound one."""
     member = node.extra_fields.get(envelope.KEY) if node.node_type == "group" else None
-    if (
-        member is None
-        or member.definition is None
-        or member.problems
-        or not member._tree["metadata"]
-    ):
+    if member is None or member.definition is None or member.problems:
         return None
     return ZarrV3ConsolidatedMetadataReading._of(member._tree, node.context)

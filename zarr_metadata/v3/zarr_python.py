@@ -46,8 +46,8 @@ def _fixed_bytes(name: str, *, padded: bool) -> DataTypeDefinition:
 
 def _codec(kind: type[CodecDefinition], name: str, **more: Any) -> CodecDefinition:
     """A v2 codec under its v3 name. Some releases of zarr-python also wrote its `id`."""
-    v2 = _V2[name]
-    own_id: Any = Omittable[Literal[name]]  # type: ignore[valid-type]
+    v2: Any = _V2[name]
+    own_id: Any = Omittable[Literal[name]]  # type: ignore[misc, valid-type]
     configuration = create_model(
         v2.configuration.__name__, __base__=v2.configuration, id=(own_id, None)
     )
@@ -68,7 +68,7 @@ def _codec(kind: type[CodecDefinition], name: str, **more: Any) -> CodecDefiniti
 
 def _converted(key: str, codec: Any, chunk: Chunk) -> Chunk:
     """The chunk in the dtype that a parameter names, if it names one."""
-    dtype = getattr(codec, key, UNSET)
+    dtype: Any = getattr(codec, key, UNSET)
     if dtype is None:
         return chunk._replace(fill_value=UNSET)
     name = dtype and numpy_dtype(dtype).name

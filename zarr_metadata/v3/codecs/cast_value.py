@@ -67,7 +67,7 @@ def _cast(codec: CastValue, way: str, value: Any, source: Number, target: Number
 
 
 def _same(a: Any, b: Any) -> bool:
-    return bool(a == b or (a != a and b != b))  # noqa: PLR0124 - NaN
+    return bool(a == b or (a != a and b != b))  # NaN matches NaN
 
 
 def _cast_fill(codec: CastValue, chunk: Chunk) -> Any:

@@ -28,6 +28,7 @@ TIMES = [
         family="time",
         number=INT64,
         item_size=8,
+        byte_order=True,
         description=f"Ticks of `scale_factor` units each. {specs.registry(f'data-types/{name}')}",
         **fills.time(),
     )

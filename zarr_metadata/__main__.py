@@ -1,0 +1,5 @@
+"""`python -m zarr_metadata` is the command."""
+
+from zarr_metadata.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""The options that the commands share, and the objects that they name."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from zarr_metadata.definition import Context
+from zarr_metadata.policy import Policy
+from zarr_metadata.v2.definition import CORE_V2_CONTEXT
+from zarr_metadata.v3.definition import (
+    CORE_AND_EXTENSIONS_CONTEXT,
+    CORE_CONTEXT,
+    ZARR_PYTHON_CONTEXT,
+)
+
+T = TypeVar("T")
+
+CONTEXTS: dict[str, Context] = {
+    "core": CORE_CONTEXT,
+    "extensions": CORE_AND_EXTENSIONS_CONTEXT,
+    "zarr-python": ZARR_PYTHON_CONTEXT,
+    "v2": CORE_V2_CONTEXT,
+}
+
+
+def _imported(reference: str, of: type[T], choices: str = "") -> T:
+    module, colon, name = reference.partition(":")
+    if not colon:
+        raise typer.BadParameter(f"expected {choices}module:NAME, found {reference!r}")
+    if os.getcwd() not in sys.path:  # as `python -m` does, but behind what is installed
+        sys.path.append(os.getcwd())
+    try:
+        found: Any = getattr(import_module(module), name)
+    except Exception as error:
+        raise typer.BadParameter(
+            f"cannot load {reference}: {type(error).__name__}: {error}"
+        ) from None
+    if not isinstance(found, of):
+        raise typer.BadParameter(
+            f"expected a {of.__name__} at {reference}, found a {type(found).__name__}"
+        )
+    return found
+
+
+def _context(name: str) -> Context:
+    return CONTEXTS.get(name) or _imported(name, Context, ", ".join(CONTEXTS) + " or ")
+
+
+def _policy(name: str) -> Policy:
+    return _imported(name, Policy)
+
+
+Targets = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="TARGET...", help="Files, directories, zip files or URLs. - is standard input."
+    ),
+]
+ContextOption = Annotated[
+    Context | None,
+    typer.Option(
+        parser=_context,
+        metavar="NAME",
+        help="core, extensions (the default), zarr-python, v2, or your own as module:NAME.",
+    ),
+]
+PolicyOption = Annotated[
+    list[Policy] | None,
+    typer.Option(
+        parser=_policy, metavar="MODULE:NAME", help="House rules. It may be given more than once."
+    ),
+]
+Depth = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Read only N levels below a store's root.")
+]
+Anonymous = Annotated[
+    bool, typer.Option("--anonymous", help="Use no credentials for a cloud store.")
+]

@@ -1,0 +1,77 @@
+"""One metadata file, read alone, in the terms of a hierarchy."""
+
+import os
+from typing import Any
+
+from zarr_metadata import limits, model
+from zarr_metadata.model.reading import load
+from zarr_metadata.model.v3_consolidated import consolidated_in
+from zarr_metadata.problems import under
+from zarr_metadata.store.hierarchy import Hierarchy, problems_in_store
+from zarr_metadata.store.sources import OVERSIZED, Source, failing_as
+from zarr_metadata.store.walk import Settings, fetch_node
+from zarr_metadata.v3 import envelope
+
+V2_FILES = (".zarray", ".zgroup", ".zattrs")
+FILES = ("zarr.json", *V2_FILES, ".zmetadata")
+
+
+def file_bytes(path: str) -> Any:
+    """The bytes of a file or a pipe, or for `-` of standard input."""
+    with (
+        failing_as(f"read {path}", OSError, ValueError),
+        open(0 if path == "-" else path, "rb", closefd=path != "-") as file,
+    ):
+        if os.fstat(file.fileno()).st_size > limits.DOCUMENT_BYTES:
+            return OVERSIZED
+        return file.read(limits.DOCUMENT_BYTES + 1)
+
+
+def read_file(name: str, data: Any, settings: Settings) -> Any:
+    """The reading of one file. If its name does not tell its kind, its contents do."""
+    v2, v3 = settings.context_for(2), settings.context_for(3)
+    if name not in FILES and type(tree := load(data)[0]) is dict:
+        if "zarr_consolidated_format" in tree:
+            name = ".zmetadata"
+        elif tree.get("zarr_format") == 2 and "node_type" not in tree:
+            return model.ZarrV2NodeMetadataReading._read(data, v2)
+    if name == ".zmetadata":
+        return model.read_consolidated_metadata_v2(data, v2)
+    return (
+        model.read_node_metadata_v2({name: data}, v2)
+        if name in V2_FILES
+        else model.read_node_metadata_v3(data, v3)
+    )
+
+
+def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hierarchy:
+    """A file with the nodes that it consolidates. A v2 node's other file comes from its folder."""
+    if name in V2_FILES:
+        files = {**fetch_node(folder, "", 2), name: data}
+        alone = {".zgroup": {"zarr_format": 2}} if files.keys() == {".zattrs"} else {}
+        node = settings.checked(model.read_node_metadata_v2(files | alone, settings.context_for(2)))
+        unclaimed = {(".zarray", *loc): found for loc, found in node.unclaimed_declarations.items()}
+        return Hierarchy(
+            {"": node}, tuple(problems_in_store("", node, node.problems)), unclaimed, (), files
+        )
+    reading = read_file(name, data, settings)
+    parts: list[Any] = [((name,), reading)]
+    if isinstance(reading, model.ZarrV3NodeMetadataReading) and (
+        entries := consolidated_in(reading)
+    ):
+        parts.append(((name, envelope.KEY), entries))
+    return Hierarchy(
+        {
+            path: node
+            for _, part in parts
+            for path, node in getattr(part, "nodes", {"": part}).items()
+        },
+        tuple(p for at, part in parts for p in under(at, settings.checked(part).problems)),
+        {
+            at + loc: found
+            for at, part in parts
+            for loc, found in part.unclaimed_declarations.items()
+        },
+        (),
+        {name: data},
+    )

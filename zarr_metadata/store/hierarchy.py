@@ -1,0 +1,58 @@
+"""What a read of a whole store finds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from zarr_metadata._wording import count
+from zarr_metadata.definition.declarations import UnclaimedDeclaration
+from zarr_metadata.model import ZarrV2NodeMetadataReading, ZarrV3NodeMetadataReading
+from zarr_metadata.model.v2_consolidated import file_place, key_of
+from zarr_metadata.problems import Loc, ValidationProblem, changed
+
+Node: TypeAlias = ZarrV3NodeMetadataReading | ZarrV2NodeMetadataReading
+
+
+@dataclass(frozen=True, repr=False)
+class Hierarchy:
+    """The reading of a whole store.
+
+    A location here begins with the key of a file, such as `"a/zarr.json"`, and goes on in that file.
+
+    Attributes:
+        nodes: Each node's reading by its path. The root's path is empty.
+        problems: Every problem: of the nodes, of the tree, and of consolidated metadata.
+        unclaimed_declarations: Those of every node, by location.
+        unchecked: A sentence for each thing that could not be checked.
+    """
+
+    nodes: Mapping[str, Node]
+    problems: tuple[ValidationProblem, ...]
+    unclaimed_declarations: Mapping[Loc, UnclaimedDeclaration]
+    unchecked: tuple[str, ...]
+    # The bytes of each file that a problem or an unclaimed declaration may lie in.
+    _files: Mapping[str, Any] = field(compare=False)
+
+    @property
+    def valid(self) -> bool:
+        """Whether there are no problems."""
+        return not self.problems
+
+    def __repr__(self) -> str:
+        return (
+            f"<Hierarchy: {count(len(self.nodes), 'node')}, {count(len(self.problems), 'problem')}>"
+        )
+
+
+def in_store(path: str, node: Any, loc: Loc, code: str = "") -> Loc:
+    """A place in a node's document, as a place in one of the store's files."""
+    if isinstance(node, ZarrV3NodeMetadataReading):
+        return (key_of(path, "zarr.json"), *loc)
+    file, rest = file_place(node.node_type, loc, code)
+    return (key_of(path, file), *rest)
+
+
+def problems_in_store(
+    path: str, node: Any, problems: Sequence[ValidationProblem]
+) -> Iterator[ValidationProblem]:
+    return (changed(p, loc=in_store(path, node, p.loc, p.code)) for p in problems)
