@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from pydantic_core import core_schema
 
+from zarr_metadata import limits
 from zarr_metadata.json_values.views import view
 
 Schema: TypeAlias = Any  # a core schema, taken apart as the plain dict that it is
@@ -45,11 +46,20 @@ def for_json(schema: Schema) -> Schema:
     return marked(rewrite(schema, _for_json, skip="zarr_for_json"), zarr_for_json=True)
 
 
+def _as_last_step(chain: Schema, handler: Any) -> Any:
+    return handler(chain["steps"][-1])
+
+
 def _for_json(schema: Schema) -> Schema:
     kind = schema["type"]
     if kind in ("tuple", "list"):
         # Strict tuples refuse lists. Without `fail_fast`, a million bad items take a gigabyte.
         schema = {**schema, "strict": False, "fail_fast": "max_length" not in schema}
+        if kind == "tuple" and schema.get("max_length") == limits.LIST_LENGTH:
+            # A tuple's own limit counts only the items that pass.
+            short = core_schema.list_schema(max_length=limits.LIST_LENGTH, strict=False)
+            chain = core_schema.chain_schema([short, schema])
+            return marked(chain, pydantic_js_functions=[_as_last_step])
     if kind in ("list", "dict", "any") and not mark_of(schema, "zarr_slot"):
         return core_schema.no_info_after_validator_function(view, schema)
     if kind in ("literal", "enum"):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
+from pydantic_core import CoreSchema, core_schema, to_jsonable_python
 
 from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition
@@ -71,6 +71,15 @@ class Declaration(Frozen, Draft):
     def to_json(self) -> JSON:
         """A copy of the declaration as it was written."""
         return copied(self.read_as.syntax.as_written(self.name, self._tree))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
+        as_json = core_schema.plain_serializer_function_ser_schema(cls.to_json)
+        return core_schema.is_instance_schema(cls, serialization=as_json)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
+        return {}
 
     def _key(self) -> tuple[object, ...]:
         return self.read_as, text_of(self._tree if self.problems else simplest(self))

@@ -31,6 +31,7 @@ _VALUES = {
     "less_than_equal": ("out_of_range", "at most {le}"),
     "less_than": ("out_of_range", "less than {lt}"),
     "multiple_of": ("out_of_range", "a multiple of {multiple_of}"),
+    "int_parsing_size": ("out_of_range", "a smaller integer"),
     "finite_number": ("not_finite", "a finite number"),
     "string_too_short": ("wrong_length", "a string of length {min_length} or more"),
     "string_too_long": ("wrong_length", "a string of length {max_length} or less"),

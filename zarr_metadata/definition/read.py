@@ -236,5 +236,6 @@ class ReadAs:
         return core_schema.with_info_plain_validator_function(
             read,
             metadata={"zarr_slot": kind},
+            json_schema_input_schema=core_schema.any_schema(),
             serialization=core_schema.plain_serializer_function_ser_schema(Declaration.to_json),
         )

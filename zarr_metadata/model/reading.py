@@ -171,6 +171,8 @@ class Reading(Frozen, Found, Generic[M_co]):
         """With the problems of parts that were not JSON, in place of what was made of those parts."""
         if not earlier:
             return self
+        if self._tree is UNSET:
+            return self._with(earlier)
         places = {problem.loc for problem in earlier}
         return self._with([*earlier, *(p for p in self.problems if p.loc not in places)])
 
@@ -218,7 +220,7 @@ class Reading(Frozen, Found, Generic[M_co]):
     @classmethod
     def _json_schema(cls, context: Context, handler: Any, *, of_model: bool) -> Any:
         if not of_model and handler.mode == "serialization":
-            return handler(schema_of(Report))
+            return handler(core_schema.list_schema(schema_of(Report)))["items"]
         components = Components(context, for_openapi=True)
         return components.embed(cls._describe(components), handler)
 

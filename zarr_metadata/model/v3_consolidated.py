@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     Node = ZarrV3ArrayMetadata | ZarrV3GroupMetadata
 else:
-    Node = Document
+    Node = Any  # the group imports this module
 
 
 class ConsolidatedMembers(TypedDict, total=False):

@@ -99,7 +99,7 @@ def lzma_format(codec: Lzma) -> Problems:
             ("check",), "not_allowed", "-1 or 0, since only format 1 has one", codec.check
         )
     if codec.format == 3 and codec.filters is None:
-        yield expected(("filters",), "not_allowed", "a list of filters for the raw format 3", None)
+        yield missing(("filters",), " with a list, since format 3 is raw")
     for index, options in enumerate(codec.filters or ()):
         if "id" not in options:
             yield missing(("filters", index, "id"))
@@ -126,9 +126,12 @@ class PCodec(Configuration):
 
 def pcodec_order(codec: PCodec) -> Problems:
     order = codec.delta_encoding_order
-    if codec.delta_spec != "auto" and (order is None) == (codec.delta_spec == "try_consecutive"):
-        what = f"{'an order' if order is None else 'null'}, since delta_spec is {codec.delta_spec}"
-        yield expected(("delta_encoding_order",), "not_allowed", what, order)
+    if order is None and codec.delta_spec == "try_consecutive":
+        yield missing(("delta_encoding_order",), " with a number, for try_consecutive")
+    elif order is not None and codec.delta_spec not in ("auto", "try_consecutive"):
+        yield expected(
+            ("delta_encoding_order",), "not_allowed", f"null for {codec.delta_spec}", order
+        )
 
 
 class Delta(Configuration):

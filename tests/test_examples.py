@@ -1,0 +1,72 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.helpers import ROOT, array, encoded, group, write
+
+
+def output_of(script, *arguments):
+    return subprocess.run(
+        [sys.executable, ROOT / "examples" / script, *arguments], capture_output=True, text=True
+    ).stdout
+
+
+def test_the_custom_codec():
+    assert "codecs[1].configuration.acceleration: expected at least 1, found 0" in output_of(
+        "custom_codec.py"
+    )
+
+
+def test_the_house_rules():
+    places = [line.partition(":")[0] for line in output_of("house_rules.py").splitlines()]
+    assert places == ["fill_value", "chunk_grid", "dimension_names", "attributes.ome.plate.wells"]
+
+
+def test_many_stores_on_a_local_cluster(tmp_path):
+    write(tmp_path, {"good/zarr.json": group(), "bad/zarr.json": array(shape=0)})
+    good, bad, absent = output_of(
+        "many_stores.py", *(tmp_path / n for n in ("good", "bad", "absent"))
+    ).splitlines()
+    assert good.endswith("0 problems") and "expected a list" in bad and "cannot open" in absent
+
+
+def test_the_service(service):
+    with httpx.Client(base_url=service, trust_env=False) as client:
+        bug = encoded(array(fill_value=None))
+        assert client.post("/nodes", content=bug).status_code == 422
+        assert client.post("/upload", files={"file": bug}).json()["problems"][0]["repairable"]
+        assert client.post("/repair", content=bug).json()["document"] == array()
+        assert not client.post("/repair", content=b"{").json()["report"]["valid"]
+        assert client.get("/schema").json()["title"] == "ZarrV3NodeMetadata"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page(service, tmp_path):
+    from playwright.sync_api import expect, sync_playwright
+
+    markup = '<img src="data:," onerror="document.title=1">'
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=quiet
+        ).new_page()
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(service)
+        page.fill("#text", encoded(array(fill_value=markup), indent=2).decode())
+        page.click("#check")
+        expect(page.locator("#verdict")).to_have_text("1 problem")
+        expect(page.locator(".line:has(+ .problem)")).to_contain_text('"fill_value": "<img')
+        assert page.locator("img").count() == 0
+        dropped = page.evaluate_handle(
+            "text => { const d = new DataTransfer(); d.items.add(new File([text], 'zarr.json')); return d }",
+            (ROOT / "examples/broken/zarr.json").read_text(),
+        )
+        page.dispatch_event("body", "drop", {"dataTransfer": dropped})
+        expect(page.locator("mark")).to_have_text(['"flaot32"', "11", "null"])
+        page.screenshot(path=os.environ.get("SCREENSHOT", tmp_path / "page.png"))
+        assert all(url.startswith(service) for url in requested)

@@ -1,0 +1,157 @@
+import gc
+import tracemalloc
+
+import pytest
+from pydantic import TypeAdapter, ValidationError
+
+import zarr_metadata as zm
+from tests.helpers import (
+    GZIP,
+    LITTLE,
+    array,
+    encoded,
+    envelope,
+    ext,
+    found,
+    grid,
+    group,
+    rectilinear,
+    shard,
+    struct,
+    zarray,
+    zmetadata,
+)
+from zarr_metadata import limits
+from zarr_metadata.v3.definition import CORE_AND_EXTENSIONS_CONTEXT
+
+READERS = [
+    getattr(zm, name)
+    for name in zm.__all__
+    if name.startswith("read_") and "node_metadata_v2" not in name
+]
+MANY = 100_000
+
+
+def nested(depth, wrap, value):
+    for _ in range(depth):
+        value = wrap(value)
+    return value
+
+
+def cyclic():
+    value = []
+    value.append({"a": value})
+    return value
+
+
+@pytest.mark.parametrize("read", READERS)
+@pytest.mark.parametrize(
+    ("make", "code"),
+    [
+        (lambda: b"[" * MANY, "too_deep"),
+        (lambda: nested(MANY, lambda v: [v], 1), "too_deep"),
+        (cyclic, "too_deep"),
+        (lambda: nested(40, lambda v: [v, v], 1), "too_large"),
+        (lambda: ["é" * 10**6] * 10**6, "too_large"),
+        (lambda: b"1" * 4301, "too_many_digits"),
+        (lambda: [10**4300], "too_many_digits"),
+    ],
+)
+def test_every_reader_stops_at_the_limits_of_json(read, make, code):
+    result = read(make())
+    (problem,) = getattr(result, "reading", result).problems
+    assert (problem.kind, problem.code) == ("limit_exceeded", code)
+
+
+def test_a_document_past_the_size_limit_is_not_parsed():
+    assert found(zm.read_node_metadata_v3(bytes(limits.DOCUMENT_BYTES + 1))) == ["too_large"]
+
+
+@pytest.mark.parametrize("depth", [198, 199])
+def test_bytes_and_values_meet_the_depth_limit_together(depth):
+    document = group(attributes={"a": nested(depth, lambda v: [v], 1)})
+    for given in document, encoded(document):
+        model = zm.read_node_metadata_v3(given).metadata
+        assert (model is not None) == (depth == 198)
+        assert not model or (model.model_dump_json() and hash(model) and model.to_json())
+
+
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ({"shape": [1] * MANY}, ["shape too_long"]),
+        ({"codecs": [None] * MANY}, ["codecs too_long"]),
+        ({"codecs": [shard(codecs=[None] * MANY)]}, ["codecs.0.codecs too_long"]),
+        ({"data_type": "r" + "8" * 5000, "fill_value": [0]}, ["data_type too_many_digits"]),
+        ({"shape": [1] * 1024, "chunk_grid": grid(*[1] * 1024)}, []),
+        ({"chunk_grid": rectilinear([[1, 10**18]], 1)}, []),
+    ],
+)
+def test_limits_of_an_array(members, expected):
+    assert found(zm.read_node_metadata_v3(array(**members))) == expected
+
+
+def test_v2_has_the_same_limits():
+    reading = zm.read_array_metadata_v2(zarray(dtype="|S" + "9" * 5000, filters=[0] * MANY))
+    assert found(reading) == ["dtype too_many_digits", "filters too_long"]
+
+
+@pytest.mark.parametrize(("depth", "codes"), [(31, []), (32, ["too_deep"])])
+def test_declarations_nest_32_deep(depth, codes):
+    data_type = nested(depth, lambda inner: struct(a=inner), "int16")
+    fill = nested(depth, lambda inner: {"a": inner}, 0)
+    reading = zm.read_node_metadata_v3(array(data_type=data_type, fill_value=fill))
+    assert [problem.code for problem in reading.problems] == codes
+
+
+def test_a_fault_at_every_depth_does_not_double_the_work():
+    padding = ext("example.pad", text="x" * 40_000)  # too large for the cache
+    codec = nested(
+        30, lambda inner: shard(codecs=[inner], index_location=1), shard(codecs=[LITTLE, padding])
+    )
+    assert len(zm.read_node_metadata_v3(array(codecs=[codec])).problems) == 30
+
+
+KEYS = dict.fromkeys(map(str, range(MANY)), 0)
+
+
+@pytest.mark.parametrize(
+    ("read", "make"),
+    [
+        (zm.read_node_metadata_v3, lambda: array(codecs=[LITTLE, ext("gzip", level=1, **KEYS)])),
+        (zm.read_node_metadata_v3, lambda: array(codecs=[LITTLE, GZIP | KEYS])),
+        (zm.read_node_metadata_v3, lambda: array(chunk_grid=rectilinear([0] * MANY, 1))),
+        (zm.read_node_metadata_v3, lambda: array(data_type="bytes", fill_value=[-1] * MANY)),
+        (zm.read_node_metadata_v3, lambda: array(data_type=struct(a="int8"), fill_value=KEYS)),
+        (zm.read_node_metadata_v3, lambda: array(codecs=[shard(codecs=[0] * 1000)] * 300)),
+        (zm.read_node_metadata_v3, lambda: group(attributes={"a": [set()] * MANY})),
+        (zm.read_group_metadata_v2, lambda: KEYS),
+        (zm.read_consolidated_metadata_v3, lambda: envelope(KEYS)),
+        (zm.read_consolidated_metadata_v2, lambda: zmetadata(KEYS)),
+    ],
+)
+def test_a_thousand_problems_are_listed_and_then_one_that_says_so(read, make):
+    problems = read(make()).problems
+    assert len(problems) == 1001
+    assert [p.code == "too_many_problems" for p in problems] == [False] * 1000 + [True]
+
+
+def test_pydantic_raises_no_more_than_that():
+    with pytest.raises(ValidationError) as raised:
+        TypeAdapter(zm.ZarrV3NodeMetadata).validate_python(array(codecs=[GZIP | KEYS]))
+    assert raised.value.error_count() == 1001
+
+
+def test_the_cache_stays_within_its_bound_for_the_worst_input(monkeypatch):
+    monkeypatch.setattr(limits, "CACHE_BYTES", 2**21)
+    context = CORE_AND_EXTENSIONS_CONTEXT.union()
+    zm.read_node_metadata_v3(array(), context)
+    tracemalloc.start()
+    for number in range(400):
+        data = encoded(array(data_type="ab", fill_value=[number, *[{}] * 200]))
+        for _ in range(2):
+            assert zm.read_node_metadata_v3(data, context).metadata
+    gc.collect()
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < limits.CACHE_BYTES

@@ -1,0 +1,67 @@
+import pickle
+from typing import Annotated
+
+import pytest
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+import zarr_metadata as zm
+from examples.house_rules import ARRAYS
+from tests.helpers import LITTLE, array, envelope, ext, found, grid, group, zarray, zmetadata
+from zarr_metadata.definition import InContext
+from zarr_metadata.policy import Policy
+from zarr_metadata.v3.definition import CORE_CONTEXT
+
+
+class Attributes(BaseModel):
+    model_config = ConfigDict(strict=True)
+    units: str
+    range: tuple[int, int] | int = 0
+
+
+UNITS = Policy(attributes=Attributes)
+
+
+def test_its_problems_come_with_the_specs():
+    reading = zm.read_node_metadata_v3(
+        array(chunk_grid=grid(9000, 9000), fill_value=None, x=1, attributes={"range": [1, "2"]})
+    )
+    assert found(UNITS.check(ARRAYS.check(ARRAYS.check(reading)))) == [
+        "attributes.range.1 attributes",
+        "attributes.units attributes",
+        "chunk_grid big_chunks",
+        "dimension_names custom",
+        "fill_value wrong_type",
+        "x unclaimed",
+    ]
+    assert found(reading) == ["fill_value wrong_type"]
+
+
+def test_a_reading_has_a_model_only_if_it_passes():
+    good, bad = (
+        UNITS.check(zm.read_node_metadata_v3(group(attributes=a)))
+        for a in ({"units": "K", "range": [0, 1]}, {})
+    )
+    assert good.metadata is not None and bad.metadata is None
+    assert pickle.loads(pickle.dumps((bad, UNITS))) == (bad, UNITS)
+    assert found(ARRAYS.check(zm.read_node_metadata_v3(b"{"))) == ["invalid_json"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_narrow_context_is_an_allow_list(step):
+    first, second = [InContext(CORE_CONTEXT), Policy(refuse_unclaimed=True)][::step]
+    document = array(codecs=[LITTLE, ext("zstd", level=1)])
+    for given in document, zm.ZarrV3ArrayMetadata(document, CORE_CONTEXT):
+        with pytest.raises(ValidationError, match=r"codecs\.1"):
+            TypeAdapter(Annotated[zm.ZarrV3NodeMetadata, first, second]).validate_python(given)
+    reading = TypeAdapter(Annotated[zm.ZarrV3NodeMetadataReading, first, second]).validate_python(
+        document
+    )
+    assert found(reading) == ["codecs.1 unclaimed"]
+
+
+def test_each_consolidated_entry_is_checked():
+    assert found(UNITS.check(zm.read_consolidated_metadata_v3(envelope({"a": array()})))) == [
+        "metadata.a.attributes.units attributes"
+    ]
+    reading = zm.read_consolidated_metadata_v2(zmetadata({"a/.zarray": zarray()}))
+    assert found(UNITS.check(reading)) == ["metadata.a/.zattrs.units attributes"]
