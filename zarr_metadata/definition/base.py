@@ -43,8 +43,10 @@ class Syntax:
         """Undoes `as_written`: the name, if the value does not hold it, and the value."""
         return None, tree
 
-    def json_schema(self, kind: type["Definition"], components: Any) -> dict[str, Any]:
-        """The JSON Schema of any declaration of the kind."""
+    def json_schema(
+        self, kind: type["Definition"], definitions: Any, components: Any
+    ) -> dict[str, Any]:
+        """The JSON Schema of any declaration of the kind, with a case for each definition."""
         raise NotImplementedError
 
 

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
@@ -54,6 +54,17 @@ def when(condition: Any, **members: Any) -> JSONSchema:
     return {"if": condition, "then": {"type": "object", "properties": members}}
 
 
+def first_of(cases: Iterable[JSONSchema]) -> JSONSchema:
+    """Conditionals that exclude each other, as one chain.
+
+    In an `allOf`, tools that generate data would try every combination of them.
+    """
+    chain: JSONSchema = {}
+    for case in reversed(list(cases)):
+        chain = {**case, "else": chain} if chain else case
+    return chain
+
+
 def any_name(definitions: Iterable[Definition]) -> JSONSchema:
     """A string that one of the definitions claims."""
     definitions = tuple(definitions)
@@ -90,15 +101,21 @@ class _Generator(GenerateJsonSchema):
 class Components:
     """Collects schemas by name while one document's schema is put together."""
 
-    def __init__(self, context: Context, *, for_openapi: bool) -> None:
+    def __init__(self, context: Context, use: Literal["standalone", "pydantic", "openapi"]) -> None:
         self.context = context
-        self.for_openapi = for_openapi
+        self.use = use
         self.schemas: dict[str, JSONSchema] = {}
         # Two contexts in one service must not share the names of schemas that differ.
         claimed = "".join(sorted(d.label + d.name for d in context.definitions()))
         unnamed = "" if "_home" in vars(context) else f"Context{zlib.crc32(claimed.encode()):08x}"
         self._prefix = _title(context.name) or unnamed
         self._titles: dict[Definition, str] = {}
+
+    @classmethod
+    def within(cls, context: Context, handler: Any) -> Self:
+        """Components for the schema that a user's generator is making."""
+        sample = handler(core_schema.definition_reference_schema("zarr_metadata.Sample"))["$ref"]
+        return cls(context, "pydantic" if sample.startswith(_DEFS) else "openapi")
 
     def ref(self, title: str, build: Callable[[], JSONSchema]) -> JSONSchema:
         """A reference to the schema with this title, which is built once."""
@@ -110,7 +127,13 @@ class Components:
 
     def declaration(self, kind: type[Definition]) -> JSONSchema:
         """A reference to the schema of any declaration of a kind."""
-        return self.ref(_title("Zarr " + kind.label), lambda: kind.syntax.json_schema(kind, self))
+        title, definitions = _title("Zarr " + kind.label), self.context.definitions(kind)
+        if self.use == "openapi" and self.schemas.get(self._prefix + title) == {}:
+            # Pydantic splits a recursive schema into -Input and -Output twins. So a declaration
+            # inside one of its own kind is checked only if it holds no others.
+            title = _title("Zarr inner " + kind.label)
+            definitions = tuple(d for d in definitions if not d.checker.holds_declarations)
+        return self.ref(title, lambda: kind.syntax.json_schema(kind, definitions, self))
 
     def title(self, definition: Definition) -> str:
         """What the names of a definition's components begin with."""
@@ -145,6 +168,14 @@ class Components:
             schema.update(self.declaration(schema.pop("$kind")))
         if schema.get("allOf") == []:
             del schema["allOf"]
+        choices = schema.get("enum", ())
+        if (
+            self.use == "openapi"
+            and "type" in schema
+            and len({str(c).upper() for c in choices}) < len(choices)
+        ):
+            # A client generator would give the units "M" and "m" one name.
+            schema.update({"if": {"type": schema["type"]}, "then": {"enum": schema.pop("enum")}})
         for key in schema.get("required", ()):
             schema.setdefault("properties", {}).setdefault(key, {})
         return schema

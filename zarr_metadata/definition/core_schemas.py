@@ -71,5 +71,6 @@ def _for_json(schema: Schema) -> Schema:
         if types != {str} and types <= _TYPES.keys():
             of_type = [make(strict=True) for cls, make in _TYPES.items() if cls in types]
             chain = core_schema.chain_schema([core_schema.union_schema(of_type), schema])
-            return marked(chain, pydantic_js_updates={"enum": values})
+            choices = {"const": values[0]} if len(values) == 1 else {"enum": values}
+            return marked(chain, pydantic_js_updates=choices)
     return schema

@@ -19,7 +19,7 @@ __all__ = [
 
 
 def _schema(reading: type[model.Reading[Any]], context: Context | None) -> dict[str, Any]:
-    components = Components(reading._checked(context), for_openapi=False)
+    components = Components(reading._checked(context), "standalone")
     root = reading._describe(components)
     if "$ref" in root:  # editors show the root's own title and description
         root = components.schemas.pop(root["$ref"].rpartition("/")[2])

@@ -1,9 +1,9 @@
 """Checking a document's members against the fields of its model."""
 
 from collections.abc import Collection
-from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import BaseModel, GetPydanticSchema
+from pydantic import BaseModel
 from pydantic_core import ValidationError, core_schema
 
 from zarr_metadata.definition.checker import Checker, schema_of
@@ -16,10 +16,10 @@ T = TypeVar("T")
 Fields: TypeAlias = dict[str, Any]
 """What a read made of a document: its model's attributes, less those that have problems."""
 
-MayBeAbsent: TypeAlias = Annotated[
-    T | Unset,
-    GetPydanticSchema(lambda source, handler: handler.generate_schema(get_args(source)[0])),
-]
+if TYPE_CHECKING:
+    MayBeAbsent: TypeAlias = T | Unset
+else:  # `UNSET` is such a field's default, and never what a document holds
+    MayBeAbsent = Annotated[T, "or UNSET"]
 
 
 def member_names(model: type[BaseModel]) -> list[str]:

@@ -221,7 +221,7 @@ class Reading(Frozen, Found, Generic[M_co]):
     def _json_schema(cls, context: Context, handler: Any, *, of_model: bool) -> Any:
         if not of_model and handler.mode == "serialization":
             return handler(core_schema.list_schema(schema_of(Report)))["items"]
-        components = Components(context, for_openapi=True)
+        components = Components.within(context, handler)
         return components.embed(cls._describe(components), handler)
 
     def _identity(self) -> tuple[object, ...]:

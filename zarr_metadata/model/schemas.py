@@ -11,6 +11,7 @@ from zarr_metadata.definition.components import (
     Components,
     JSONSchema,
     any_name,
+    first_of,
     having,
     merged,
     when,
@@ -21,6 +22,7 @@ from zarr_metadata.model.members import member_names, members_schema
 from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition
 from zarr_metadata.v3 import envelope, kinds, pipeline
 from zarr_metadata.v3.codecs.bytes import BYTES
+from zarr_metadata.v3.contexts import CORE_CONTEXT
 from zarr_metadata.v3.syntax import any_of
 
 
@@ -99,10 +101,17 @@ def _codecs_fit(components: Components) -> Iterable[JSONSchema]:
 
 def v3_array(components: Components, model: type[BaseModel]) -> JSONSchema:
     fills = _fills(components, kinds.DataTypeDefinition)
+    if components.use == "openapi":  # with a case for every type, generators of test data give up
+        core = set(CORE_CONTEXT.definitions())
+        fills = [
+            (kept, schema) for types, schema in fills if (kept := [d for d in types if d in core])
+        ]
     rules = [
         {"properties": {"codecs": pipeline.json_schema(components)}},
-        *(when(having(data_type=any_of(types)), fill_value=schema) for types, schema in fills),
-        *_codecs_fit(components),
+        first_of(
+            when(having(data_type=any_of(types)), fill_value=schema) for types, schema in fills
+        ),
+        *(() if components.use == "openapi" else _codecs_fit(components)),
         *_extra_fields(components, kinds.ArrayExtraFieldDefinition),
     ]
     return document(components, model, _all(rules))
@@ -115,8 +124,8 @@ def v3_group(components: Components, model: type[BaseModel]) -> JSONSchema:
 
 
 def v3_node(components: Components, by_type: Mapping[str, JSONSchema]) -> JSONSchema:
-    """An array or a group. OpenAPI has a discriminator for that, and JSON Schema has conditions."""
-    if components.for_openapi:
+    """An array or a group. Pydantic and OpenAPI have a discriminator; JSON Schema has conditions."""
+    if components.use != "standalone":
         mapping = {tag: schema["$ref"] for tag, schema in by_type.items()}
         return {
             "oneOf": list(by_type.values()),
@@ -148,7 +157,7 @@ def v2_array(components: Components, model: type[BaseModel]) -> JSONSchema:
             )
         )
     # In a `.zarray` file, a member named `attributes` may be anything.
-    return document(components, model, _all(rules), untyped="attributes")
+    return document(components, model, first_of(rules), untyped="attributes")
 
 
 def v2_consolidated(

@@ -7,7 +7,7 @@ from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import Definition, Syntax
-from zarr_metadata.definition.components import Components, JSONSchema, any_name, having
+from zarr_metadata.definition.components import Components, JSONSchema, any_name, first_of, having
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import TypeDefinition
 from zarr_metadata.json_values.views import JSON
@@ -40,15 +40,17 @@ class _DType(Syntax):
     def join(self, name: str, settings: Any, tree: Any) -> JSON:
         return settings if type(tree) is list else name
 
-    def json_schema(self, kind: type[Definition], components: Components) -> JSONSchema:
-        definitions = components.context.definitions(kind)
+    def json_schema(
+        self, kind: type[Definition], definitions: Any, components: Components
+    ) -> JSONSchema:
         name = {
             "anyOf": [
                 {"pattern": f"^(?:{_TYPESTR})$"},
                 any_name(d for d in definitions if d.name != RECORD),
             ]
         }
-        pair = [{"type": "string"}, components.declaration(kind)]
+        is_claimed = any(d.name == RECORD for d in definitions)
+        pair = [{"type": "string"}, components.declaration(kind) if is_claimed else {}]
         shape = {
             "type": "array",
             "items": {"type": "integer", "minimum": 0},
@@ -59,7 +61,6 @@ class _DType(Syntax):
             for p in (pair, [*pair, shape])
         )
         field = {"type": "array", "if": {"maxItems": 2}, "then": short, "else": long}
-        is_claimed = components.context.claimant(kind, RECORD)
         return {
             "description": "A NumPy typestr, or a list of [name, dtype] or [name, dtype, shape].",
             "anyOf": [{"type": "string"}, {"type": "array", "items": {}}],
@@ -87,8 +88,9 @@ class _Codec(Syntax):
     def join(self, name: str, settings: Any, tree: Any) -> JSON:
         return {"id": name, **settings}
 
-    def json_schema(self, kind: type[Definition], components: Components) -> JSONSchema:
-        definitions = components.context.definitions(kind)
+    def json_schema(
+        self, kind: type[Definition], definitions: Any, components: Components
+    ) -> JSONSchema:
         known = any_name(definitions)
         cases = [
             {
@@ -101,7 +103,7 @@ class _Codec(Syntax):
             "description": "A numcodecs codec: its id and its parameters.",
             **having(id={"type": "string", "if": known, "then": known}),
             "if": {"required": ["id"]},
-            "then": {"allOf": cases},
+            "then": first_of(cases),
         }
 
 

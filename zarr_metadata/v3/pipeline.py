@@ -185,14 +185,14 @@ def json_schema(components: Components) -> JSONSchema:
     """What JSON Schema can say of a pipeline: it has one array-to-bytes codec."""
     claimed = components.context.definitions
     others = (*claimed(ArrayArrayCodecDefinition), *claimed(BytesBytesCodecDefinition))
-    at_most_one = {"contains": any_of(claimed(ArrayBytesCodecDefinition)), "minContains": 0}
+    at_most_one = {
+        "contains": any_of(claimed(ArrayBytesCodecDefinition)),
+        "minContains": 0,
+        "maxContains": 1,
+    }
     rules = {
-        "type": "array",
-        "contains": {"not": any_of(others)},
-        "allOf": [{**at_most_one, "maxContains": 1}],
-    }
-    about = "A list of codecs has exactly one from array to bytes."
-    return {
+        "description": "A list of codecs has exactly one from array to bytes.",
         "if": {"type": "array"},
-        "then": components.ref("ZarrPipeline", lambda: {**rules, "description": about}),
+        "then": {"type": "array", "contains": {"not": any_of(others)}, "allOf": [at_most_one]},
     }
+    return {"if": {"type": "array"}, "then": components.ref("ZarrPipeline", rules.copy)}

@@ -8,7 +8,14 @@ from pydantic_core import ValidationError
 
 from zarr_metadata.definition.base import Definition, Syntax
 from zarr_metadata.definition.checker import Checker, schema_of
-from zarr_metadata.definition.components import Components, JSONSchema, any_name, having, merged
+from zarr_metadata.definition.components import (
+    Components,
+    JSONSchema,
+    any_name,
+    first_of,
+    having,
+    merged,
+)
 from zarr_metadata.definition.configuration import Configuration
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject
 from zarr_metadata.problems import ValidationProblem, expected
@@ -78,8 +85,9 @@ class Extension(Syntax):
             spelled["must_understand"] = False
         return name if self.prefer_name and len(spelled) == 1 else spelled
 
-    def json_schema(self, kind: type[Definition], components: Components) -> JSONSchema:
-        definitions = components.context.definitions(kind)
+    def json_schema(
+        self, kind: type[Definition], definitions: Any, components: Components
+    ) -> JSONSchema:
         plain = [d for d in definitions if d.pattern or not d.checker.keys]
         needy = [d for d in definitions if d not in plain and d.checker.has_required]
         name = {"type": "string", "pattern": f"^(?:{NAME})$"}
@@ -104,26 +112,18 @@ class Extension(Syntax):
         ]
         empty = {"configuration": {"type": "object", "maxProperties": 0}}
         cases.append({"if": having(name=any_name(plain)), "then": {"properties": empty}})
-        return {
+        schema = {
             "description": f"A {kind.label}: its name, or an object with its name and configuration.",
-            # Client generators read this loose part. Validators also take the branch below, which
-            # reports each mistake at its own place.
-            "anyOf": [
-                {"type": "string"},
-                components.ref(
-                    f"Zarr{kind.__name__.removesuffix('Definition')}Object", lambda: _OPEN
-                ),
-            ],
             "if": {"type": "object"},
-            "then": {**envelope, "allOf": cases},
-            "else": {"if": {"type": "string"}, "then": {**name, **hints, "not": any_name(needy)}},
+            "then": {**envelope, **first_of(cases)},
+            "else": {**name, **hints, "not": any_name(needy)},
         }
-
-
-_OPEN = {
-    "type": "object",
-    "properties": {"name": {}, "configuration": {}, "must_understand": {}},
-}
+        if components.use == "openapi":  # client generators skip conditions
+            plain_object = components.ref(
+                "ZarrExtension", lambda: components.generate(_PARTS.schema, "")
+            )
+            schema["anyOf"] = [{"type": "string"}, plain_object]
+        return schema
 
 
 def any_of(definitions: Any) -> JSONSchema:

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from zarr_metadata.definition.base import Problems
-from zarr_metadata.definition.components import having
+from zarr_metadata.definition.components import first_of, having
 from zarr_metadata.definition.configuration import Configuration, Natural, Omittable
 from zarr_metadata.problems import expected, missing, unknown_key
 from zarr_metadata.v3 import specs
@@ -54,17 +54,12 @@ ZFP = ArrayBytesCodecDefinition(
     takes=("bool", "integer", "float", "time"),
     chunk_rules=[_rank],
     lossless=lambda codec, _: codec.mode == "reversible",
-    schema={
-        "if": {"required": ["mode"]},
-        "then": {
-            "allOf": [
-                {
-                    "if": having(mode={"const": mode}),
-                    "then": {"required": keys, "propertyNames": {"enum": ["mode", *keys]}},
-                }
-                for mode, keys in _MODES.items()
-            ]
-        },
-    },
+    schema=first_of(
+        {
+            "if": having(mode={"const": mode}),
+            "then": {"required": keys, "propertyNames": {"enum": ["mode", *keys]}},
+        }
+        for mode, keys in _MODES.items()
+    ),
     description=f"Compresses arrays of numbers. {specs.registry('codecs/zfp')}",
 )
