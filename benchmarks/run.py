@@ -100,7 +100,7 @@ def measure(side, work, source):
     python = python_of(side)
     if work == "start":
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run([python, "-c", START, source], check=True, cwd=HERE)
+        subprocess.run([python, "-I", "-c", START, source], check=True, cwd=HERE)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, 0
     return json.loads(subprocess.check_output([python, HERE / "worker.py", side, work, source]))
 

@@ -31,7 +31,7 @@ def _pieces(value: Any, width: int) -> Iterator[str]:
         yield str(value) if value.bit_length() < 4 * width else "an integer too long to show"
     elif value is None or type(value) in (bool, float):
         yield json.dumps(value)
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         yield "["
         for index, item in enumerate(value):
             yield ", " if index else ""

@@ -91,6 +91,7 @@ def test_pickle_and_unclaimed_ids_are_never_built():
         ({"id": "shuffle", "elementsize": 0}, "elementsize out_of_range"),
         ({"id": "json2", "encoding": "rot13"}, "encoding bad_spelling"),
         ({"level": 1}, "id missing_key"),
+        ({"id": ""}, "id bad_name"),
     ],
 )
 def test_parameters_that_numcodecs_cannot_run(codec, expected):

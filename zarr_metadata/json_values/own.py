@@ -10,7 +10,8 @@ from zarr_metadata.json_values.views import Written
 from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, expected
 
 _LARGEST = 10**limits.INTEGER_DIGITS
-_SMALLEST = -_LARGEST
+_PLAIN = 2**64
+_CONTAINERS = list, tuple, Mapping
 
 
 def own(value: object) -> tuple[Any, list[ValidationProblem]]:
@@ -19,7 +20,25 @@ def own(value: object) -> tuple[Any, list[ValidationProblem]]:
     Those parts are `null` in the copy. Past a limit, raises `MetadataValidationError`.
     """
     copier = _Copier()
-    return copier.copy(value, ()), copier.problems
+    tree = copier.copy(value, None, 0)
+    copier.grow(0)
+    return tree, copier.problems
+
+
+# A location as a chain of (parent, key) pairs, which is cheap to extend.
+_Path = tuple[Any, Any] | None
+
+
+def _loc(path: _Path) -> Loc:
+    """The location, down to the first key that JSON could not spell."""
+    steps: list[str | int] = []
+    while path:
+        path, step = path
+        is_sound = type(step) is int or (
+            type(step) is str and step.encode(errors="ignore").decode() == step
+        )
+        steps = [step, *steps] if is_sound else []
+    return tuple(steps)
 
 
 class _Copier:
@@ -31,60 +50,68 @@ class _Copier:
         # A shared part is copied once but counted each time, so doubling is refused at once.
         self.copies: dict[int, tuple[Any, int, int, object]] = {}
 
-    def copy(self, value: Any, loc: Loc) -> Any:
+    def copy(self, value: Any, path: _Path, depth: int) -> Any:
         kind = type(value)
-        is_object = kind is dict
-        if not is_object and kind is not list:
+        if kind is not dict and kind is not list:
             if isinstance(value, Written):
-                return self.copy(value._tree, loc)
-            is_object = isinstance(value, Mapping)
-            if not is_object and not isinstance(value, list | tuple):
-                return self.scalar(value, loc)
-        depth, before = len(loc), self.size
+                return self.copy(value._tree, path, depth)
+            if not isinstance(value, _CONTAINERS):
+                return self.scalar(value, path)
+            kind = dict if isinstance(value, Mapping) else list
         known = self.copies.get(id(value))
         if known and known[2] >= depth:
             self.grow(known[1])
             return known[0]
-        if depth >= limits.JSON_DEPTH and value:
+        before = self.size
+        self.size = before + 2 * len(value)
+        if self.size > limits.DOCUMENT_BYTES or (depth >= limits.JSON_DEPTH and value):
+            self.grow(0)
             message = TOO_DEEP.message + ", or a value that contains itself"
-            raise MetadataValidationError([replace(TOO_DEEP, loc=loc[:1], message=message)])
-        self.grow(2 * len(value))
+            raise MetadataValidationError([replace(TOO_DEEP, loc=_loc(path)[:1], message=message)])
         size = 0
-        tree: Any = dict(value) if is_object else list(value)
-        for key, item in value.items() if is_object else enumerate(value):
-            if is_object:
-                if not (type(key) is str and (key.isascii() or self.is_text(key))):
-                    self.refuse(loc, "a string of Unicode text as a key", key)
-                    del tree[key]
-                    continue
-                size += len(key)
-            kind = type(item)
+        tree = kind(value)
+        for key, item in tree.items() if kind is dict else enumerate(tree):
+            sort = type(item)
             # The commonest scalars need no call.
-            if kind is str and item.isascii():
+            if sort is str and item.isascii():
                 size += len(item)
-            elif not (kind is float or (kind is int and -(2**64) < item < 2**64)):
-                tree[key] = self.copy(item, (*loc, key))
-        self.grow(size)
+            elif not ((sort is int and -_PLAIN < item < _PLAIN) or sort is float):
+                tree[key] = self.copy(item, (path, key), depth + 1)
+        if kind is dict:
+            for key in tree:
+                if type(key) is not str or not key.isascii():
+                    tree = self.without_bad_keys(tree, path)
+                    break
+                size += len(key)
+        self.size += size
         # Holding the original keeps its id from being reused.
         self.copies[id(value)] = tree, self.size - before, depth, value
         return tree
 
-    def scalar(self, value: Any, loc: Loc) -> Any:
+    def without_bad_keys(self, tree: dict[Any, Any], path: _Path) -> dict[str, Any]:
+        good = {}
+        for key, item in tree.items():
+            if type(key) is str and self.is_text(key):
+                good[key] = item
+            else:
+                self.refuse(path, "a string of Unicode text as a key", key)
+        return good
+
+    def scalar(self, value: Any, path: _Path) -> Any:
         kind = type(value)
         if kind is int:
-            if not _SMALLEST < value < _LARGEST:
-                raise MetadataValidationError([replace(TOO_MANY_DIGITS, loc=loc)])
+            if abs(value) >= _LARGEST:
+                raise MetadataValidationError([replace(TOO_MANY_DIGITS, loc=_loc(path))])
             self.grow(value.bit_length() // 4)
         elif kind is str:
-            self.grow(len(value))
             if not self.is_text(value):
-                return self.refuse(loc, "Unicode text without a lone surrogate", value)
+                return self.refuse(path, "Unicode text without a lone surrogate", value)
         elif not (value is None or kind is bool or kind is float):
-            return self.refuse(loc, "a JSON value", value)
+            return self.refuse(path, "a JSON value", value)
         return value
 
-    @staticmethod
-    def is_text(text: str) -> bool:
+    def is_text(self, text: str) -> bool:
+        self.grow(0 if text.isascii() else len(text))
         try:
             text.encode()
         except UnicodeEncodeError:
@@ -96,6 +123,6 @@ class _Copier:
         if self.size > limits.DOCUMENT_BYTES:
             raise MetadataValidationError([TOO_LARGE])
 
-    def refuse(self, loc: Loc, what: str, value: object) -> Any:
+    def refuse(self, path: _Path, what: str, value: object) -> Any:
         if len(self.problems) <= limits.PROBLEMS:
-            self.problems.append(expected(loc, "not_json", what, value, "invalid_json"))
+            self.problems.append(expected(_loc(path), "not_json", what, value, "invalid_json"))

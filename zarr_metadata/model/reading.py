@@ -36,6 +36,7 @@ from zarr_metadata.problems import (
 from zarr_metadata.v3.kinds import ExtraFieldDefinition
 
 M_co = TypeVar("M_co", covariant=True)
+_BYTES = bytes, bytearray, memoryview
 
 
 class Found:
@@ -83,9 +84,7 @@ def is_waived(declaration: Declaration) -> bool:
 def load(value: object) -> tuple[Any, list[ValidationProblem]]:
     """A tree of our own from bytes or from parsed JSON. It is `UNSET` if there is none to be had."""
     try:
-        if isinstance(value, bytes | bytearray | memoryview):
-            return parse(bytes(value)), []
-        return own(value)
+        return (parse(bytes(value)), []) if isinstance(value, _BYTES) else own(value)
     except MetadataValidationError as error:
         return UNSET, list(error.problems)
 
@@ -194,7 +193,7 @@ class Reading(Frozen, Found, Generic[M_co]):
             return value if is_same or value._tree is UNSET else cls._of(value._tree, context)  # type: ignore[return-value]
         if isinstance(value, Found):
             return value._reading_as(cls, context)  # type: ignore[attr-defined, no-any-return]
-        if isinstance(value, bytes | bytearray | memoryview):
+        if isinstance(value, _BYTES):
             # FastAPI passes on a body as bytes when it was not sent as JSON.
             message = "expected parsed JSON, found bytes (is the Content-Type application/json?)"
             return cls._of(UNSET, context)._after(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Self
 
 
@@ -35,12 +36,15 @@ class JSONWriter:
         """The settings as a mapping."""
         return asdict(self)
 
-    def _write(self, tree: Any) -> bytes:
-        text = json.dumps(
-            tree,
+    @cached_property
+    def _encoder(self) -> json.JSONEncoder:
+        return json.JSONEncoder(
             indent=self.indent,
             sort_keys=self.sort_keys,
             ensure_ascii=self.ensure_ascii,
             check_circular=False,
         )
+
+    def _write(self, tree: Any) -> bytes:
+        text = self._encoder.encode(tree)
         return (text + "\n" if self.trailing_newline else text).encode()

@@ -85,6 +85,9 @@ class _Codec(Syntax):
         wrong = expected(("id",), "wrong_type", "a string", name, "invalid_type")
         return None, settings, [wrong if "id" in tree else missing(("id",))]
 
+    def name_problems(self, name: str, tree: Any) -> list[ValidationProblem]:
+        return [] if name else [expected(("id",), "bad_name", "the id of a codec", name)]
+
     def join(self, name: str, settings: Any, tree: Any) -> JSON:
         return {"id": name, **settings}
 
