@@ -11,25 +11,26 @@ def extension(name, **configuration):
     return {"name": name, "configuration": configuration}
 
 
-def compressor(rng):
-    choice = rng.random()
-    if choice < 0.5:
-        return extension("zstd", level=rng.randint(-5000, 22), checksum=rng.random() < 0.5)
+def compressor(rng, unique):
+    """With settings that writers use, or with `unique` ones that hardly ever come twice."""
+    if rng.random() < 0.5:
+        level = rng.randint(-5000 if unique else 0, 22)
+        return extension("zstd", level=level, checksum=rng.random() < 0.5)
     return extension(
         "blosc",
         cname=rng.choice(["lz4", "zstd", "zlib"]),
         clevel=rng.randint(0, 9),
         shuffle=rng.choice(["shuffle", "bitshuffle"]),
         typesize=rng.choice([1, 2, 4, 8]),
-        blocksize=rng.randrange(0, 2**20, 64),
+        blocksize=rng.randrange(0, 2**20, 64) if unique else 0,
     )
 
 
-def layout(rng, sharded):
+def layout(rng, sharded, unique=False):
     rank, data_type = rng.randint(2, 4), rng.choice(TYPES)
     chunk = inner = [rng.randint(1, 500) for _ in range(rank)]
     little = extension("bytes", endian="little")
-    codecs = [little, compressor(rng)]
+    codecs = [little, compressor(rng, unique)]
     if sharded:
         chunk = [n * rng.randint(1, 8) for n in inner]
         index = [little, {"name": "crc32c"}]
@@ -68,9 +69,14 @@ def store(rng, count):
     return [array(rng, rng.choice(sharded if i % 10 < 3 else plain)) for i in range(count)]
 
 
+def unseen(rng, count):
+    """Every array has a layout of its own: a new chunk shape, and one of 286 compressors."""
+    return [array(rng, layout(rng, i % 10 < 3)) for i in range(count)]
+
+
 def distinct(rng, count):
     """Every array has a chunk shape and codec settings of its own."""
-    return [array(rng, layout(rng, i % 10 < 3)) for i in range(count)]
+    return [array(rng, layout(rng, i % 10 < 3, unique=True)) for i in range(count)]
 
 
 def v2(rng, count):
@@ -98,8 +104,15 @@ def v2(rng, count):
 
 
 def invalid(rng, count):
-    """Arrays of distinct layouts, each with one of six mistakes."""
-    documents = distinct(rng, count)
+    return spoiled(rng, store(rng, count))
+
+
+def invalid_and_distinct(rng, count):
+    return spoiled(rng, distinct(rng, count))
+
+
+def spoiled(rng, documents):
+    """Each with one of six mistakes, and a wrong value of its own."""
     for document in documents:
         number = rng.randint(10, 10**6)
         document |= rng.choice(

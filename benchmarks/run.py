@@ -33,6 +33,13 @@ RIVALS = {
 ROWS = [
     ("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 15, "zarrs": 2}),
     (
+        "Arrays whose layouts all differ (codecs cached)",
+        "unseen",
+        5000,
+        "read",
+        {"peer": 6, "zarrs": None},
+    ),
+    (
         "Arrays whose chunks and codec settings all differ",
         "distinct",
         5000,
@@ -50,7 +57,20 @@ ROWS = [
     ("A store's arrays from dicts (cached)", "store", 5000, "dict", {"peer": 8}),
     ("A store's arrays through `TypeAdapter` (cached)", "store", 5000, "pydantic", {"peer": None}),
     ("A store's v2 arrays (cached)", "v2", 5000, "v2", {"peer": 8}),
-    ("Invalid arrays that all differ, with messages", "invalid", 3000, "messages", {"peer": 5}),
+    (
+        "Invalid arrays of a store, with messages (part cached)",
+        "invalid",
+        3000,
+        "messages",
+        {"peer": 5},
+    ),
+    (
+        "Invalid arrays that all differ, with messages",
+        "invalid_and_distinct",
+        3000,
+        "messages",
+        {"peer": 5},
+    ),
     (
         "Consolidated, 5,000 arrays (cached)",
         "consolidated",

@@ -165,9 +165,11 @@ def _places(value):
             yield from _places(value[key])
 
 
-def mutated(samples, count, seed):
+def mutated(samples, count, seed, donors=None):
     rng = random.Random(seed)
-    members = [(key, holder[key]) for sample in samples for holder, key in _places(sample)]
+    members = [
+        (key, holder[key]) for sample in donors or samples for holder, key in _places(sample)
+    ]
     for _ in range(count):
         document = json.loads(json.dumps(rng.choice(samples)))
         for _ in range(rng.choice([0, 1, 1, 1, 2, 3])):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 WIDTH = 60
+_CONTAINERS = list, tuple, Mapping
 
 
 def printable(text: str) -> str:
@@ -16,35 +17,39 @@ def printable(text: str) -> str:
 
 def show(value: Any, width: int = WIDTH) -> str:
     """A JSON value as one short line, at a cost that does not grow with the value."""
-    text = ""
-    for piece in _pieces(value, width):
-        text += piece
-        if len(text) > width:
-            return text[: width - 3] + "..."
-    return text
+    if type(value) in (str, int) or not isinstance(value, _CONTAINERS):
+        text = _scalar(value, width)
+    else:
+        text = ""
+        for piece in _pieces(value, width):
+            text += piece
+            if len(text) > width:
+                break
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def _scalar(value: Any, width: int) -> str:
+    kind = type(value)
+    if kind is str:
+        return '"' + printable(value[:width].replace("\\", "\\\\").replace('"', '\\"')) + '"'
+    if kind is int:
+        return str(value) if value.bit_length() < 4 * width else "an integer too long to show"
+    if value is None or kind is bool or kind is float:
+        return json.dumps(value)
+    return f"a Python {printable(kind.__name__)}"
 
 
 def _pieces(value: Any, width: int) -> Iterator[str]:
-    if type(value) is str:
-        yield '"' + printable(value[:width].replace("\\", "\\\\").replace('"', '\\"')) + '"'
-    elif type(value) is int:
-        yield str(value) if value.bit_length() < 4 * width else "an integer too long to show"
-    elif value is None or type(value) in (bool, float):
-        yield json.dumps(value)
-    elif isinstance(value, (list, tuple)):
-        yield "["
-        for index, item in enumerate(value):
-            yield ", " if index else ""
+    is_list = isinstance(value, list | tuple)
+    yield "[" if is_list else "{"
+    for index, entry in enumerate(value):
+        yield (", " if index else "") + ("" if is_list else f"{_scalar(entry, width)}: ")
+        item = entry if is_list else value[entry]
+        if type(item) in (str, int) or not isinstance(item, _CONTAINERS):
+            yield _scalar(item, width)
+        else:
             yield from _pieces(item, width)
-        yield "]"
-    elif isinstance(value, Mapping):
-        yield "{"
-        for index, (key, item) in enumerate(value.items()):
-            yield f"{', ' if index else ''}{show(key, width)}: "
-            yield from _pieces(item, width)
-        yield "}"
-    else:
-        yield f"a Python {printable(type(value).__name__)}"
+    yield "]" if is_list else "}"
 
 
 def place(loc: Iterable[str | int]) -> str:

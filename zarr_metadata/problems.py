@@ -50,14 +50,15 @@ class ValidationProblem:
         input: object = None,
         repairable: bool = False,
     ) -> None:
-        vars(self).update(
-            loc=tuple(loc),
-            message=message,
-            kind=kind,
-            code=code,
-            input=short(input),
-            repairable=repairable,
-        )
+        fields = {
+            "loc": tuple(loc),
+            "message": message,
+            "kind": kind,
+            "code": code,
+            "input": short(input),
+            "repairable": repairable,
+        }
+        object.__setattr__(self, "__dict__", fields)
 
     def __str__(self) -> str:
         return f"{place(self.loc)}: {self.message}"
@@ -82,7 +83,9 @@ def expected(
     loc: Loc, code: str, what: str, found: object, kind: ProblemKind = "invalid_value"
 ) -> ValidationProblem:
     """A problem whose message is "expected <what>, found <found>"."""
-    return ValidationProblem(loc, f"expected {what}, found {show(found)}", kind, code, found)
+    shown = show(found)
+    given = shown if type(found) in (list, tuple, dict) else found  # not to show it twice
+    return ValidationProblem(loc, f"expected {what}, found {shown}", kind, code, given)
 
 
 def missing(loc: Loc, why: str = "") -> ValidationProblem:
@@ -121,7 +124,7 @@ LEFT_OUT = ValidationProblem(
 def changed(problem: ValidationProblem, **changes: object) -> ValidationProblem:
     """`dataclasses.replace`, several times faster."""
     copy = object.__new__(ValidationProblem)
-    vars(copy).update(vars(problem), **changes)
+    object.__setattr__(copy, "__dict__", problem.__dict__ | changes)
     return copy
 
 

@@ -84,15 +84,14 @@ class Checker:
         """The fields of an object that has problems, parsed, but for those whose keys are broken."""
         if type(tree) is not dict or not self._fields:
             return {}
+        sound = {key: tree[key] for key in self._names if key in tree and key not in broken}
         try:
-            fields = self._partial(
-                {key: tree[key] for key in self._names if key in tree and key not in broken},
-                context=scope,
-            )
+            fields = self._partial(sound, context=scope)
         except ValidationError:  # problems were left out, so not all broken keys are known
             return {}
-        lost = {self._names[key] for key in broken if key in self._names}
-        return {name: value for name, value in fields.items() if name not in lost}
+        for key in broken:  # not even a default may stand for it
+            fields.pop(self._names.get(key, ""), None)
+        return fields
 
     def name_of(self, key: object) -> str | None:
         """The field that reads a key."""

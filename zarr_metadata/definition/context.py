@@ -56,9 +56,11 @@ class Context(Frozen):
         found = self._claimant(kind.kind, name)
         return found if isinstance(found, kind) else None
 
-    def _claimant(self, kind: type[Definition], name: str) -> Definition | None:
+    def _claimant(self, kind: type[Definition], name: Any) -> Definition | None:
         found = self._exact.get((kind, name))
-        return found or next((d for d in self._families if d.kind is kind and d.claims(name)), None)
+        if found is not None or name is None:
+            return found
+        return next((d for d in self._families if d.kind is kind and d.claims(name)), None)
 
     @overload
     def definitions(self) -> tuple[Definition, ...]: ...

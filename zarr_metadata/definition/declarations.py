@@ -205,32 +205,33 @@ def simplest_settings(declaration: Declaration) -> Any:
     definition = declaration.definition
     if definition is None or definition.pattern:
         return declaration._settings
-    settings = _spell(declaration._parsed)
+    settings = spell(declaration._parsed)
     return definition.simplify(settings, declaration._parsed) if definition.simplify else settings
 
 
-def _spell(value: Any) -> JSON:
+def spell(value: Any) -> JSON:
+    """A parsed value as JSON, with defaults left out and declarations at their simplest."""
     if value is None or type(value) in (str, int, float, bool):
         return value
     if isinstance(value, Declaration):
         return simplest(value)
     if isinstance(value, tuple | list):
-        return [_spell(item) for item in value]
+        return [spell(item) for item in value]
     if isinstance(value, Mapping):
-        return {key: _spell(item) for key, item in value.items()}
+        return {key: spell(item) for key, item in value.items()}
     if not isinstance(value, BaseModel):
         return to_jsonable_python(value)
     settings = {key: view(item) for key, item in (value.__pydantic_extra__ or {}).items()}
     for name, field in type(value).__pydantic_fields__.items():
         if name in value.__pydantic_fields_set__:
-            spelled = _spell(getattr(value, name))
+            spelled = spell(getattr(value, name))
             if field.is_required() or not _is_default(spelled, field):
                 settings[field.alias or name] = spelled
     return settings
 
 
 def _is_default(spelled: JSON, field: Any) -> bool:
-    default = _spell(field.get_default(call_default_factory=True))
+    default = spell(field.get_default(call_default_factory=True))
     if type(spelled) is float and type(default) is int:  # as in `rate: float = 1`
         default = float(default)
     return bool(spelled == default) and text_of(spelled) == text_of(default)

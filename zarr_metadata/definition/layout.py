@@ -16,7 +16,7 @@ from zarr_metadata.definition.declarations import (
     Located,
     at_any_depth,
     held_by,
-    simplest,
+    spell,
 )
 from zarr_metadata.definition.read import read_declaration
 from zarr_metadata.json_values.views import JSON, UNSET, view
@@ -34,45 +34,50 @@ class Layout:
     """
 
     keys: ClassVar[tuple[str, ...]]
-    kinds: ClassVar[tuple[tuple[str, type[Definition]], ...]]
-
-    nullable: ClassVar[tuple[str, ...]] = ()
 
     data_type: Declaration | None
     chunk_shape: tuple[Any, ...] | None
 
     def __init__(
         self,
+        values: tuple[Any, ...],
         fields: dict[str, Any],
         problems: list[ValidationProblem],
         rank: int | None,
         context: Context,
     ) -> None:
-        """Take over the members whose types were right, and read the declarations among them."""
+        """`values` has each key's tree, or `...`. `fields` has those whose types were right."""
+        self._values = values
         self.fields = fields
         self.problems = problems
         self.has_shape_rules = False
-        for key, kind in self.kinds:
-            value = fields.get(key, ())
-            if type(value) is not tuple:
-                if value is not None or key not in self.nullable:
-                    fields[key] = declaration = read_declaration(context, kind, value)
-                    if declaration.problems:
-                        problems += under((key,), declaration.problems)
-            elif value:
-                read: list[Declaration] = []
-                for item in value:
-                    declaration = read_declaration(context, kind, item)
-                    if declaration.problems:
-                        if len(problems) > limits.PROBLEMS:
-                            break
-                        problems += under((key, len(read)), declaration.problems)
-                    read.append(declaration)
-                fields[key] = tuple(read)
-        self.check(rank)
+        self.check(rank, context)
 
-    def check(self, rank: int | None) -> None:
-        """Check the members against each other and the array's rank."""
+    def declare(
+        self, key: str, kind: type[Definition], context: Context, read: Any = read_declaration
+    ) -> Any:
+        """Read a member as a declaration. Returns that, or None if the member is not there."""
+        if key not in self.fields:
+            return None
+        self.fields[key] = declaration = read(context, kind, self.fields[key])
+        if declaration.problems:
+            self.problems += under((key,), declaration.problems)
+        return declaration
+
+    def declare_each(self, key: str, kind: type[Definition], context: Context) -> None:
+        """Read each entry of a member that is a list."""
+        read: list[Declaration] = []
+        for tree in self.fields[key]:
+            declaration = read_declaration(context, kind, tree)
+            if declaration.problems:
+                if len(self.problems) > limits.PROBLEMS:
+                    break
+                self.problems += under((key, len(read)), declaration.problems)
+            read.append(declaration)
+        self.fields[key] = tuple(read)
+
+    def check(self, rank: int | None, context: Context) -> None:
+        """Read the declarations, and check the members against each other and the array's rank."""
         raise NotImplementedError
 
     def shape_problems(self, shape: tuple[int, ...]) -> list[ValidationProblem]:
@@ -83,32 +88,32 @@ class Layout:
         """How many chunks an array of the shape has, if that is known."""
         raise NotImplementedError
 
-    def check_fill(self) -> JSON:
+    def check_fill(self, *, nullable: bool = False) -> JSON:
         """Check the fill value against the data type. Returns it if it is right, or else `UNSET`."""
         self._fill = tree = self.fields.get("fill_value", UNSET)
-        if tree is UNSET:
-            return UNSET
+        if tree is UNSET or (nullable and tree is None):
+            return tree
         self.fields["fill_value"] = fill = view(tree)
-        if tree is None and "fill_value" in self.nullable:
-            return None
         if problems := fill_problems(self.data_type, tree):
             self.problems += under(("fill_value",), problems)
             return UNSET
         return fill
 
     @cached_property
+    def trees(self) -> dict[str, Any]:
+        """Its members as they were written."""
+        return {key: v for key, v in zip(self.keys, self._values, strict=False) if v is not ...}
+
+    @cached_property
     def declarations(self) -> tuple[Located, ...]:
         """Every declaration at any depth."""
-        return tuple(at_any_depth(held_by({key: self.fields.get(key) for key, _ in self.kinds})))
+        return tuple(
+            at_any_depth(held_by({k: v for k, v in self.fields.items() if k != "fill_value"}))
+        )
 
     def simplest(self) -> dict[str, Any]:
         """The simplest spelling of the members of a layout without problems."""
-        spelled = dict(self.fields)
-        for key, _ in self.kinds:
-            if isinstance(value := spelled[key], tuple):
-                spelled[key] = [simplest(item) for item in value]
-            elif value is not None:
-                spelled[key] = simplest(value)
+        spelled = {key: spell(value) for key, value in self.fields.items()}
         if self.data_type is not None and self._fill is not None:
             spelled["fill_value"] = simplest_fill(self.data_type, self._fill)
         return spelled

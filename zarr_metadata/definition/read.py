@@ -74,6 +74,12 @@ def read_declaration(
     return declaration
 
 
+def read_afresh(context: Context, kind: type[Definition], tree: Any) -> Declaration:
+    """The same without the cache, for a declaration that seldom comes twice."""
+    name, settings, problems = kind.syntax.split(tree)
+    return _read(context, kind, tree, name, settings, problems, 1)
+
+
 def read_member(context: Context, kind: type[Definition], key: str, tree: Any) -> Declaration:
     """The declaration that a member is, named by its key."""
     return _read(context, kind, tree, key, tree, [], 1)
@@ -101,7 +107,7 @@ def _read(
     draft._tree = tree
     draft._settings = settings
     draft._parsed = draft._nested = None
-    draft.definition = definition = None if name is None else context._claimant(kind, name)
+    draft.definition = definition = context._claimant(kind, name)
     if definition is None:
         problems += [] if name is None else kind.syntax.name_problems(name, tree)
     elif settings is None and problems:

@@ -22,7 +22,7 @@ def parse(data: bytes) -> Any:
         raise MetadataValidationError([TOO_LARGE])
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return jiter.from_json(data, catch_duplicate_keys=True)
+        return jiter.from_json(data, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         raise MetadataValidationError([_explain(str(error), data)]) from None
 

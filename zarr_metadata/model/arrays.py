@@ -72,14 +72,17 @@ class ArrayScanner:
         fields, problems = self._own.read(tree)
         if type(tree) is not dict:
             return fields, problems
-        rank = len(fields["shape"]) if "shape" in fields else rank_of(tree)
-        key = marshal.dumps((rank, *map(tree.get, self._keys, _ABSENT)), 2)
+        rank = len(fields["shape"]) if "shape" in fields else _rank_of(tree)
+        values = (*map(tree.get, self._keys, _ABSENT), rank)
+        key = marshal.dumps(values, 2)
         cache = context._cache
         layout = cache.entries.get(key)
         if layout is None:
             members, faults = self._shared.read(tree)
-            layout = self._layout(members, faults, rank, context)
+            layout = self._layout(values, members, faults, rank, context)
             cache.offer(key, key, layout)
+        else:
+            tree |= layout.trees  # the same JSON, so that a large store holds it once
         fields |= layout.fields
         fields["_layout"] = layout
         if layout.problems:
@@ -89,7 +92,7 @@ class ArrayScanner:
         return fields, problems
 
 
-def rank_of(tree: dict[str, Any]) -> int | None:
+def _rank_of(tree: dict[str, Any]) -> int | None:
     """An array's rank, which a wrong length in its shape does not hide."""
     shape = tree.get("shape")
     return len(shape) if type(shape) is list and len(shape) <= limits.LIST_LENGTH else None

@@ -66,13 +66,14 @@ class Found:
 
         Extra fields that say `"must_understand": false` are left out.
         """
-        return MappingProxyType(
-            {
-                loc: declaration
-                for loc, declaration in self.declarations()
-                if type(declaration) is UnclaimedDeclaration and not is_waived(declaration)
-            }
-        )
+        return MappingProxyType(dict(self._unclaimed()))
+
+    def _unclaimed(self) -> list[tuple[Loc, UnclaimedDeclaration]]:
+        return [
+            (loc, d)
+            for loc, d in self.declarations()
+            if type(d) is UnclaimedDeclaration and not is_waived(d)
+        ]
 
 
 def is_waived(declaration: Declaration) -> bool:
@@ -154,7 +155,7 @@ class Reading(Frozen, Found, Generic[M_co]):
         reading = object.__new__(cls)
         if problems:
             found = marked_repairable(capped(problems), fields, cls._scan)
-            vars(reading).update(fields, problems=found, metadata=None)
+            object.__setattr__(reading, "__dict__", {**fields, "problems": found, "metadata": None})
         else:
             model = object.__new__(cls._model)
             object.__setattr__(model, "__dict__", fields)

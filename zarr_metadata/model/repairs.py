@@ -69,9 +69,9 @@ def repairs_of(problems: Sequence[ValidationProblem], fields: Fields, scan: Scan
     zarr_format = 3 if isinstance(context, ZarrV3Context) else 2
     proposed = []
     for problem in problems:
-        for bug in _BUGS.get((zarr_format, problem.code), ()):
-            before = _at(tree, problem.loc)
-            if problem.loc and (after := bug.undo(problem.loc, before, fields)) is not NO:
+        before = _at(tree, problem.loc)
+        for bug in _BUGS.get((zarr_format, problem.code), ()) if problem.loc else ():
+            if (after := bug.undo(problem.loc, before, fields)) is not NO:
                 proposed.append(_repair(bug, problem.loc, before, after))
     if not proposed:
         return []

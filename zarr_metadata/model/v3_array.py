@@ -11,7 +11,7 @@ from zarr_metadata.definition.declarations import Declaration, Sound
 from zarr_metadata.definition.read import ReadAs, resolve
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model import schemas
-from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, one_chunk, rank_of
+from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, one_chunk
 from zarr_metadata.model.document import model_of
 from zarr_metadata.model.members import Fields, MayBeAbsent
 from zarr_metadata.model.v3_nodes import V3Node, ZarrV3NodeMetadataReading, read_extra_fields
@@ -157,10 +157,9 @@ class ZarrV3ArrayMetadataReading(_V3ArrayFacts, ZarrV3NodeMetadataReading):
         fields, problems = scanned = _SCANNER.scan(tree, context)
         fields["extra_fields"] = EMPTY
         if type(tree) is dict:
-            if "dimension_names" in tree:
-                names, rank = tree["dimension_names"], rank_of(tree)
-                if type(names) is list and rank not in (None, len(names)):
-                    problems.append(wrong_rank(("dimension_names",), rank or 0, names))
+            names, shape = tree.get("dimension_names"), tree.get("shape")
+            if type(names) is list and type(shape) is list and len(names) != len(shape):
+                problems.append(wrong_rank(("dimension_names",), len(shape), names))
             if not _SCANNER.names.issuperset(tree):
                 read_extra_fields(
                     tree, _SCANNER.names, kinds.ArrayExtraFieldDefinition, context, scanned

@@ -17,6 +17,7 @@ from zarr_metadata.problems import MetadataValidationError
 
 Location: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 NODE_FILES = ("zarr.json", ".zarray", ".zgroup")
 
 
@@ -72,15 +73,22 @@ class Directory(Source):
     def get(self, key: str) -> Any:
         path = f"{self.root}/{key}"
         try:
-            status = os.stat(path)
-            if stat.S_ISDIR(status.st_mode):
-                return None
-            if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
-                raise OSError("not a regular file")
-            if status.st_size > limits.DOCUMENT_BYTES:
-                return OVERSIZED
-            with open(path, "rb", buffering=0) as file:
-                return file.read()
+            # Half the system calls of `open` and `read`, which are most of a large store's time.
+            handle = os.open(path, _READ)
+            try:
+                status = os.fstat(handle)
+                if stat.S_ISDIR(status.st_mode):
+                    return None
+                if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
+                    raise OSError("not a regular file")
+                if status.st_size > limits.DOCUMENT_BYTES:
+                    return OVERSIZED
+                data = os.read(handle, status.st_size)
+                while len(data) < status.st_size and (more := os.read(handle, status.st_size)):
+                    data += more
+                return data
+            finally:
+                os.close(handle)
         except OSError as error:
             if isinstance(error, FileNotFoundError) and not os.path.islink(path):
                 return None

@@ -155,16 +155,18 @@ class Walk:
         return sorted(self.known.get(path, ()))
 
     def conclude(self) -> Hierarchy:
-        nodes = {path: f.node for path, f in sorted(self.folders.items()) if f.node is not None}
+        folders = [self.folders[path] for path in sorted(self.folders)]
+        nodes = {folder.path: folder.node for folder in folders if folder.node is not None}
         paths = list(nodes)
         problems, files = self.problems, {}
         unclaimed: dict[Loc, Any] = {}
-        for path, folder in sorted(self.folders.items()):
-            before = len(problems), len(unclaimed)
+        for folder in folders:
+            path, before = folder.path, (len(problems), len(unclaimed))
             if (node := folder.node) is not None:
-                problems += problems_in_store(path, node, node.problems)
+                if node.problems:
+                    problems += problems_in_store(path, node, node.problems)
                 problems += self.tree_problems(folder)
-                for loc, declaration in node.unclaimed_declarations.items():
+                for loc, declaration in node._unclaimed():
                     unclaimed[in_store(path, node, loc)] = declaration
             if folder.consolidated is not None:
                 found = self.consolidated_problems(folder, nodes, paths)

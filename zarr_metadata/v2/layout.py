@@ -3,6 +3,7 @@
 from typing import Any
 
 from zarr_metadata._wording import show
+from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.numbers import chunks_in
 from zarr_metadata.problems import ValidationProblem, expected, wrong_rank
@@ -22,17 +23,15 @@ class ArrayLayout(Layout):
         "order",
         "dimension_separator",
     )
-    kinds = (
-        ("dtype", ZarrV2DataTypeDefinition),
-        ("filters", ZarrV2CodecDefinition),
-        ("compressor", ZarrV2CodecDefinition),
-    )
-    nullable = ("fill_value", "filters", "compressor")
 
-    def check(self, rank: int | None) -> None:
-        self.data_type = self.fields.get("dtype")
+    def check(self, rank: int | None, context: Context) -> None:
+        self.data_type = self.declare("dtype", ZarrV2DataTypeDefinition, context)
+        self.check_fill(nullable=True)
+        if self.fields.get("filters"):
+            self.declare_each("filters", ZarrV2CodecDefinition, context)
+        if self.fields.get("compressor") is not None:
+            self.declare("compressor", ZarrV2CodecDefinition, context)
         self.chunk_shape = None
-        self.check_fill()
         chunks = self.fields.get("chunks")
         if chunks is not None and rank not in (None, len(chunks)):
             self.problems.append(wrong_rank(("chunks",), rank or 0, chunks))

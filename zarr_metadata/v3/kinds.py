@@ -141,11 +141,12 @@ class CodecDefinition(Definition):
     syntax = Extension(waivable=True)
 
     @cached_property
-    def role(self) -> tuple[bool, bool, bool, Any]:
-        """In one look-up: does it take an array, check it, give one, and hold pipelines?"""
+    def role(self) -> tuple[bool, Any, Any, bool, Any]:
+        """In one look-up: if it takes an array, its checks of that, if it gives one, its pipelines."""
         return (
             not isinstance(self, BytesBytesCodecDefinition),
-            bool(self.takes or self.chunk_rules),
+            self.takes,
+            self.chunk_rules,
             isinstance(self, ArrayArrayCodecDefinition),
             self.pipelines,
         )

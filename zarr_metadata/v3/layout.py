@@ -4,9 +4,11 @@ from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import apply
+from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
+from zarr_metadata.definition.read import read_afresh
 from zarr_metadata.problems import ValidationProblem, under, wrong_rank
 from zarr_metadata.v3.kinds import (
     Chunk,
@@ -33,23 +35,22 @@ class ArrayLayout(Layout):
         "codecs",
         "storage_transformers",
     )
-    kinds = (
-        ("data_type", DataTypeDefinition),
-        ("chunk_grid", ChunkGridDefinition),
-        ("chunk_key_encoding", ChunkKeyEncodingDefinition),
-        ("codecs", CodecDefinition),
-        ("storage_transformers", StorageTransformerDefinition),
-    )
 
-    def check(self, rank: int | None) -> None:
-        fields, problems = self.fields, self.problems
-        self.data_type = fields.get("data_type")
+    def check(self, rank: int | None, context: Context) -> None:
+        fields = self.fields
+        self.data_type = self.declare("data_type", DataTypeDefinition, context)
+        # A layout that is new mostly has a new grid.
+        grid = self.declare("chunk_grid", ChunkGridDefinition, context, read_afresh)
+        self.declare("chunk_key_encoding", ChunkKeyEncodingDefinition, context)
         fill = self.check_fill()
-        self.chunk_shape = self._read_grid(fields.get("chunk_grid"), rank)
-        chunk = Chunk(self.chunk_shape, self.data_type, fill)
-        self.pipeline = (
-            run(fields["codecs"], chunk, ("codecs",), problems) if "codecs" in fields else ()
-        )
+        self.chunk_shape = self._read_grid(grid, rank)
+        self.pipeline: tuple[Stage, ...] = ()
+        if "codecs" in fields:
+            self.declare_each("codecs", CodecDefinition, context)
+            chunk = Chunk(self.chunk_shape, self.data_type, fill)
+            self.pipeline = run(fields["codecs"], chunk, ("codecs",), self.problems)
+        if fields.get("storage_transformers"):
+            self.declare_each("storage_transformers", StorageTransformerDefinition, context)
 
     def _read_grid(self, grid: Declaration | None, rank: int | None) -> tuple[Length, ...] | None:
         definition: Any = grid and grid.definition

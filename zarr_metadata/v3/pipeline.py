@@ -22,7 +22,7 @@ from zarr_metadata.v3.kinds import (
 from zarr_metadata.v3.syntax import any_of
 
 UNKNOWN = Chunk()
-_ANY = False, False, False, None
+_ANY = False, None, (), False, None
 _new = tuple.__new__  # skips the Python call that a named tuple makes
 _NO_PIPELINES: Mapping[str, Any] = MappingProxyType({})
 
@@ -59,7 +59,7 @@ def run(
     for codec in codecs:
         index += 1
         received, definition = chunk, codec.definition
-        takes_array, is_checked, gives_array, pipelines = definition.role if definition else _ANY
+        takes_array, takes, rules, gives_array, pipelines = definition.role if definition else _ANY
         if definition is None:
             if chunk is not None:
                 chunk, maybe_bytes = UNKNOWN, True
@@ -75,7 +75,9 @@ def run(
             received = UNKNOWN
         else:
             parsed = codec._parsed
-            if is_checked and (found := _misfits(codec, definition, chunk)):
+            if found := (takes and _refusal(codec, takes, chunk)) or (
+                rules and apply(rules, parsed, chunk)
+            ):
                 parsed = _file(found, codec, definition, (*loc, index), problems)
             chunk, maybe_bytes = _output(definition, parsed, chunk) if gives_array else None, False
         inner = (
@@ -96,14 +98,11 @@ def run(
     return tuple(stages)
 
 
-def _misfits(
-    codec: Declaration, definition: CodecDefinition, chunk: Chunk
-) -> list[ValidationProblem]:
-    """What is wrong with a codec for its chunk, located in its configuration."""
-    takes = definition.takes
-    if takes and fact(chunk.data_type, "family") not in (*takes, None):
-        return [wrong_data_type(f"{' or '.join(takes)} data for {codec.name}", chunk)]
-    return apply(definition.chunk_rules, codec._parsed, chunk)
+def _refusal(codec: Declaration, takes: Sequence[str], chunk: Chunk) -> list[ValidationProblem]:
+    """The problem of a codec that does not take the chunk's family of data type."""
+    if fact(chunk.data_type, "family") in (*takes, None):
+        return []
+    return [wrong_data_type(f"{' or '.join(takes)} data for {codec.name}", chunk)]
 
 
 def _file(

@@ -37,11 +37,9 @@ def _divides(shard: Sharding, chunk: Chunk) -> Problems:
         yield wrong_rank(("chunk_shape",), len(shape), inner)
         return
     for axis, outer in enumerate(shape or ()):
-        for length in (outer,) if isinstance(outer, int) else sorted(outer or ()):
-            if length % inner[axis]:
-                what = f"a length that divides the shard's {show(length)}"
-                yield expected(("chunk_shape", axis), "shard_not_divided", what, inner[axis])
-                break
+        if outer is not None and _per_shard(outer, inner[axis]) is None:
+            what = f"a length that divides the shard's {show(outer if isinstance(outer, int) else sorted(outer))}"
+            yield expected(("chunk_shape", axis), "shard_not_divided", what, inner[axis])
 
 
 def _inner_shape(shard: Sharding, outer: tuple[Length, ...] | None) -> tuple[Length, ...] | None:
