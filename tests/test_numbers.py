@@ -1,5 +1,6 @@
 import math
 import random
+from itertools import pairwise
 
 import ml_dtypes
 import numpy as np
@@ -22,7 +23,7 @@ def test_floats_decode_and_round_as_numpy_and_ml_dtypes_do(definition):
         values = np.array(patterns, f"u{dtype.itemsize}").view(dtype).astype("f8").tolist()
     assert [repr(number.value(hex(pattern))) for pattern in patterns] == list(map(repr, values))
     finite = sorted(v for v in values if math.isfinite(v) and 2**-126 <= abs(v) < 2**127)
-    for low, high in zip(finite, finite[1:], strict=False):
+    for low, high in pairwise(finite):
         between = float(np.float32(low + (high - low) * rng.choice([0.25, 0.5, 0.75])))
         if number.mantissa or between != 1.5 * low:  # with no mantissa, "even" means nothing
             assert number.value(between) == float(np.array(between, "f4").astype(dtype))

@@ -14,7 +14,8 @@ from zarr_metadata.v3.definition import ZARR_PYTHON_CONTEXT, CodecDefinition, Da
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
-NUMBERS = "bool int8 uint8 int16 uint16 int32 uint32 int64 uint64 float16 float32 float64 complex64 complex128".split()  # noqa: SIM905
+NUMBERS = ["bool", *(f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64))]
+NUMBERS += ["float16", "float32", "float64", "complex64", "complex128"]
 OTHERS = [
     ">f4",
     "U3",

@@ -92,7 +92,8 @@ def test_one_bad_input_does_not_hide_the_others(run):
 
 def test_options(run, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    rules = b"from zarr_metadata.policy import Policy\nSTRICT = Policy(refuse_unclaimed=True)\nBROKEN = Policy(rules=[len])"
+    rules = b"from zarr_metadata.policy import Policy\n"
+    rules += b"STRICT = Policy(refuse_unclaimed=True)\nBROKEN = Policy(rules=[len])"
     files = {
         "zarr.json": group(),
         "a/zarr.json": array(codecs=[LITTLE, "acme.lz4"]),
@@ -149,7 +150,8 @@ def test_github_annotations(run):
         "validate a,b/zarr.json --format github", {"a,b/zarr.json": group(zarr_format="5%")}
     )
     assert output.startswith(
-        '::error file=a%2Cb/zarr.json,line=2,col=18,title=wrong_type::zarr_format: expected an integer, found "5%25"\n'
+        "::error file=a%2Cb/zarr.json,line=2,col=18,title=wrong_type::"
+        'zarr_format: expected an integer, found "5%25"\n'
     )
 
 

@@ -33,7 +33,8 @@ def test_ajv_compiles_them_in_strict_mode(tmp_path):
     schemas = [getattr(json_schema, name)() for name in json_schema.__all__]
     schemas.append(json_schema.node_metadata_json_schema_v3(ZARR_PYTHON_CONTEXT))
     (tmp_path / "all.json").write_text(json.dumps(schemas))
-    script = 'const Ajv = require("ajv/dist/2020"); require("./all.json").map(s => new Ajv({strict: true}).compile(s))'
+    script = 'const Ajv = require("ajv/dist/2020");'
+    script += 'require("./all.json").map(s => new Ajv({strict: true}).compile(s))'
     assert run("node", "-e", script, cwd=tmp_path) == ""
 
 

@@ -69,7 +69,7 @@ class _Copier:
             message = TOO_DEEP.message + ", or a value that contains itself"
             raise MetadataValidationError([replace(TOO_DEEP, loc=_loc(path)[:1], message=message)])
         size = 0
-        tree = kind(value)
+        tree: Any = kind(value)
         for key, item in tree.items() if kind is dict else enumerate(tree):
             sort = type(item)
             # The commonest scalars need no call.

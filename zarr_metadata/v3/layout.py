@@ -19,7 +19,7 @@ from zarr_metadata.v3.kinds import (
     Length,
     StorageTransformerDefinition,
 )
-from zarr_metadata.v3.pipeline import run, simplest_codecs
+from zarr_metadata.v3.pipeline import Stage, run, simplest_codecs
 
 _SETTINGS = ("chunk_grid", "configuration")
 

@@ -112,7 +112,7 @@ class Extension(Syntax):
         ]
         empty = {"configuration": {"type": "object", "maxProperties": 0}}
         cases.append({"if": having(name=any_name(plain)), "then": {"properties": empty}})
-        schema = {
+        schema: JSONSchema = {
             "description": f"A {kind.label}: its name, or an object with its name and configuration.",
             "if": {"type": "object"},
             "then": {**envelope, **first_of(cases)},

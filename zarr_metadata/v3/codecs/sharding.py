@@ -38,7 +38,8 @@ def _divides(shard: Sharding, chunk: Chunk) -> Problems:
         return
     for axis, outer in enumerate(shape or ()):
         if outer is not None and _per_shard(outer, inner[axis]) is None:
-            what = f"a length that divides the shard's {show(outer if isinstance(outer, int) else sorted(outer))}"
+            lengths = outer if isinstance(outer, int) else sorted(outer)
+            what = f"a length that divides the shard's {show(lengths)}"
             yield expected(("chunk_shape", axis), "shard_not_divided", what, inner[axis])
 
 

@@ -1,0 +1,130 @@
+"""The manual's examples run, and its tables say what the code does."""
+
+import ast
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT
+from zarr_metadata import limits
+from zarr_metadata.definition import messages
+from zarr_metadata.model.writer_bugs import BUGS, OLD_NAME
+from zarr_metadata.v2 import definition as v2
+from zarr_metadata.v3 import definition as v3
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+pytestmark = pytest.mark.filterwarnings("ignore:Consolidated metadata")
+
+
+def text_of(name):
+    return (DOCS / name).read_text("utf-8")
+
+
+def blocks(text):
+    return re.findall(r"^```(\w+)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_a_clone(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_examples_print_what_the_page_says(page, capsys):
+    found, names = blocks(page.read_text("utf-8")), {"__name__": "example"}
+    for (language, code), after in zip(found, [*found[1:], ("", "")], strict=True):
+        if language == "python":
+            exec(code, names)
+            assert capsys.readouterr().out == (after[1] if after[0] == "text" else "")
+        elif language == "console":
+            for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", code, re.MULTILINE):
+                done = subprocess.run(command, shell=True, capture_output=True, text=True)
+                assert (done.stdout, done.stderr) == (output, "")
+
+
+def codes_in_the_source():
+    codes = {code for code, _ in messages._VALUES.values()} | {
+        "custom",
+        "missing_parent",
+        "child_of_array",
+    }
+    position = {"expected": 1, "past_limit": 1, "ValidationProblem": 3}
+    for file in (ROOT / "zarr_metadata").rglob("*.py"):
+        for call in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(call, ast.Call):
+                at = position.get(getattr(call.func, "id", ""), 99)
+                given = [
+                    *call.args[at : at + 1],
+                    *(k.value for k in call.keywords if k.arg == "code"),
+                ]
+                codes |= {node.value for node in given if isinstance(node, ast.Constant)}
+    return codes
+
+
+def test_every_problem_code_has_a_failing_example_and_its_fix():
+    page, names = text_of("problems.md"), {}
+    exec(blocks(page)[-1][1], names)
+    examples = re.findall(r"^### `(\w+)`\n\n.+\n\n```diff\n- (.+)\n\+ (.+)\n", page, re.MULTILINE)
+    assert {code for code, _, _ in examples} == codes_in_the_source()
+    for code, failing, fixed in examples:
+        assert eval(failing, names).problems[-1].code == code
+        assert eval(fixed, names).problems == ()
+
+
+def test_the_table_of_claims():
+    listed = set()
+    for name, table in re.findall(
+        r"^## `(\w+)`\n(.*?)(?=^## |\Z)", text_of("claims.md"), re.MULTILINE | re.DOTALL
+    ):
+        rows = re.findall(r"^\| (.+) \| (`.+) \|$", table, re.MULTILINE)
+        listed = (set() if "V2" in name else listed) | {
+            (k, n) for k, names in rows for n in re.findall("`(.+?)`", names)
+        }
+        assert listed == {
+            (d.label, d.name) for d in getattr(v2 if "V2" in name else v3, name).definitions()
+        }
+    assert listed
+
+
+def test_the_tables_of_repairs_and_limits():
+    assert set(re.findall(r"^\| `(\w+)`", text_of("repairs.md"), re.MULTILINE)) == {
+        bug.code for bug in [*BUGS, OLD_NAME]
+    }
+    for name in filter(str.isupper, vars(limits)):
+        value = getattr(limits, name)
+        assert (f"{value // 2**20} MiB" if name.endswith("BYTES") else f"| {value:,} |") in text_of(
+            "rulings.md"
+        )
+
+
+def test_every_page_is_in_the_nav_and_the_readme():
+    pages = {page.name for page in DOCS.glob("*.md")}
+    assert set(re.findall(r"[\w-]+\.md", (ROOT / "mkdocs.yml").read_text())) == pages
+    assert (
+        set(re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text("utf-8"))) == pages
+    )
+
+
+def test_docstrings_parse_without_warnings(caplog):
+    griffe = pytest.importorskip("griffe")
+
+    def parse(part):
+        if part.docstring:
+            part.docstring.parse("google", warn_missing_types=False)
+        for member in part.members.values():
+            if not member.is_alias:
+                parse(member)
+
+    parse(griffe.load("zarr_metadata", search_paths=[ROOT]))
+    assert [record.message for record in caplog.records if record.levelname != "DEBUG"] == []
