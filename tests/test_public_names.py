@@ -14,7 +14,8 @@ PUBLIC = {
         JSONWriter MetadataValidationError Reading Repair Repaired ScopeConflictError UNSET
         ValidationProblem ZarrV2ArrayMetadata ZarrV2ArrayMetadataReading
         ZarrV2ConsolidatedMetadata ZarrV2ConsolidatedMetadataReading ZarrV2GroupMetadata
-        ZarrV2GroupMetadataReading ZarrV2NodeMetadataReading ZarrV3ArrayMetadata
+        ZarrV2GroupMetadataReading ZarrV2NodeMetadata
+        ZarrV2NodeMetadataReading ZarrV3ArrayMetadata
         ZarrV3ArrayMetadataReading ZarrV3ConsolidatedMetadata ZarrV3ConsolidatedMetadataReading
         ZarrV3GroupMetadata ZarrV3GroupMetadataReading ZarrV3NodeMetadata
         ZarrV3NodeMetadataReading ZarrV3UnknownNodeMetadataReading node_metadata_from_json_v3

@@ -51,7 +51,7 @@ class ValidationProblem:
         repairable: bool = False,
     ) -> None:
         fields = {
-            "loc": tuple(loc),
+            "loc": (loc,) if isinstance(loc, str) else tuple(loc),
             "message": message,
             "kind": kind,
             "code": code,

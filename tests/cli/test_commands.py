@@ -183,6 +183,7 @@ def test_repair(run, tmp_path):
     assert [
         run(line)[0] for line in ("validate .", "repair a/zarr.json --write", "validate .")
     ] == [1, 0, 0]
+    assert [run("repair zarr.json --write", files)[0], run("validate .")[0]] == [0, 0]
     assert run("repair zarr.json --write", {"zarr.json": array(codecs=["bytes"])})[0] == 1
 
 
@@ -206,6 +207,25 @@ def test_schema(run):
     )
 
 
+def test_a_file_says_that_its_copies_were_not_compared(run):
+    code, output = run(
+        "validate zarr.json", {"zarr.json": group(consolidated_metadata=envelope({"a": array()}))}
+    )
+    assert code == 0 and "not checked" in output
+
+
+def test_diff_never_calls_an_unread_node_missing(run, http):
+    assert run(f"diff {http} .", {"zarr.json": group(), "a/zarr.json": array()})[0] == 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs Linux")
+@pytest.mark.parametrize(("to", "code"), [("| true", 0), ("> /dev/full", 2)])
+def test_output_that_cannot_be_written(to, code):
+    line = f"'{sys.executable}' -m zarr_metadata validate examples/sample {to}"
+    done = subprocess.run(["bash", "-o", "pipefail", "-c", line], cwd=ROOT, capture_output=True)
+    assert done.returncode == code and b"Traceback" not in done.stderr
+
+
 def test_standard_input_and_an_ascii_pipe():
     command = [sys.executable, "-m", "zarr_metadata", "validate", "-"]
     data = encoded(array(fill_value="é"), ensure_ascii=False)
@@ -226,6 +246,6 @@ def test_a_terminal_gets_colour_unless_it_declines(no_color):
         "validate",
         ROOT / "examples/broken/zarr.json",
     ]
-    subprocess.run(command, stdout=theirs, env=os.environ | {"NO_COLOR": no_color})
+    subprocess.run(command, stdout=theirs, env=os.environ | {"NO_COLOR": no_color, "TERM": "xterm"})
     assert (b"\x1b[" in os.read(ours, 10_000)) == (not no_color)
     os.close(ours), os.close(theirs)

@@ -21,7 +21,7 @@ def test_files_as_people_save_them():
     ("data", "words"),
     [
         (b"", "found no text"),
-        ("{}".encode("utf-16"), "UTF-8"),
+        ("{}".encode("utf-16"), "UTF-16"),
         ('{"é": 1}'.encode("latin-1"), "UTF-8"),
         (b'{"a": "\\ud800"}', "lone surrogate"),
         (b'{"a": 1,}', "trailing comma"),

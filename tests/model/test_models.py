@@ -190,6 +190,7 @@ def blosc(**more):
             True,
         ),
         (blosc(), blosc(typesize=4), True),
+        ({"data_type": "uint8"}, {"data_type": "uint8", "codecs": ["bytes"]}, True),
         ({}, {"attributes": {}, "storage_transformers": [], "dimension_names": [None, None]}, True),
         ({}, {"chunk_key_encoding": ext("default", separator="/")}, True),
         (

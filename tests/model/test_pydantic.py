@@ -1,7 +1,7 @@
 """Models and readings as pydantic types."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import pytest
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -91,6 +91,23 @@ def test_a_reading_collects_problems():
     assert [report["valid"] for report in reports] == [True, False, True]
     assert reports[0]["unclaimed"] == [{"loc": ["x"], "name": "x"}]
     assert "unclaimed" in json.dumps(Batch.model_json_schema(mode="serialization"))
+
+
+def test_the_v2_union_has_no_tags():
+    adapter = TypeAdapter(zm.ZarrV2NodeMetadata)
+    assert [adapter.validate_python(d).node_type for d in (zarray(), {"zarr_format": 2})] == [
+        "array",
+        "group",
+    ]
+    with pytest.raises(ValidationError) as raised:
+        adapter.validate_python(zarray(shape=1))
+    assert [error["loc"] for error in raised.value.errors()] == [("shape",)]
+
+
+def test_parts_of_a_model_can_be_sent():
+    model = zm.ZarrV3ArrayMetadata(array(attributes={"a": [NAN]}))
+    sent = TypeAdapter(Any).dump_json([model.data_type, model.attributes])
+    assert sent == b'["int16",{"a":[NaN]}]'
 
 
 def test_a_subclass_keeps_its_class():

@@ -152,11 +152,26 @@ def test_a_policy_applies_to_every_node():
     assert found(hierarchy) == ["a/zarr.json.x unclaimed"]
 
 
+def test_zip_files_as_other_tools_write_them(tmp_path):
+    with zipfile.ZipFile(tmp_path / "s.zip", "w") as archive:
+        for name in "s/zarr.json", "s\\a\\zarr.json", "README.txt", "__MACOSX/s/._zarr.json":
+            archive.writestr(name, encoded(group()))
+    hierarchy = read_hierarchy(tmp_path / "s.zip")
+    assert hierarchy.valid and list(hierarchy.nodes) == ["", "a"]
+
+
+def test_a_broken_node_does_not_make_its_copy_stale():
+    root = group(consolidated_metadata=envelope({"a": array()}))
+    hierarchy = read_hierarchy({"zarr.json": root, "a/zarr.json": array(node_type="Array")})
+    assert found(hierarchy) == ["a/zarr.json.node_type not_allowed"]
+
+
 def test_links(tmp_path):
     write(tmp_path, {"zarr.json": group(), "g/zarr.json": group()})
     (tmp_path / "g/back").symlink_to(tmp_path)
     (tmp_path / "itself").symlink_to("itself")
     assert found(read_hierarchy(tmp_path)) == ["g/back link_loop"]
+    assert read_hierarchy(tmp_path).unchecked[0] == '"itself", a link to nothing'
     (tmp_path / "g/zarr.json").unlink()
     (tmp_path / "g/zarr.json").symlink_to("gone")
     with pytest.raises(StoreError, match=r"g/zarr\.json"):

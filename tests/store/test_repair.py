@@ -73,6 +73,19 @@ def test_an_interrupted_run_loses_nothing(tmp_path, monkeypatch):
     assert contents(tmp_path) == saved(v3(0))
 
 
+@pytest.mark.parametrize("part", ["", "g/a"])
+def test_a_copy_never_gets_a_value_that_its_node_contradicts(tmp_path, part):
+    write(tmp_path, v3(7) | {"zarr.json": v3(None)["zarr.json"]})
+    assert repair_hierarchy(tmp_path / part, write=True).files == ()
+
+
+def test_copies_are_found_through_a_link_to_the_node(tmp_path):
+    write(tmp_path / "store", v3(None))
+    (tmp_path / "link").symlink_to("store/g/a")
+    repair_hierarchy(tmp_path / "link", write=True)
+    assert read_hierarchy(tmp_path / "store").valid
+
+
 def test_a_link_stays_a_link(tmp_path):
     write(tmp_path, {"real.json": array(fill_value=None)})
     (tmp_path / "zarr.json").symlink_to("real.json")
@@ -81,5 +94,5 @@ def test_a_link_stays_a_link(tmp_path):
 
 
 def test_only_local_files_are_written():
-    with pytest.raises(StoreError, match="only local"):
+    with pytest.raises(StoreError, match="local directory"):
         repair_hierarchy(saved(v3(None)), write=True)

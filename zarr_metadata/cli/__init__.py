@@ -1,9 +1,11 @@
 """The `zarr-metadata` command."""
 
 import io
+import os
+import signal
 import sys
 
-from zarr_metadata.cli.commands import app
+from zarr_metadata.cli.commands import UNREADABLE, app
 
 
 def main() -> None:
@@ -11,4 +13,10 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    app(prog_name="zarr-metadata")
+    # An exit, unlike the signal's own action, lets `repair` remove its unfinished file.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="zarr-metadata")
+    except OSError as error:
+        print(f"error: cannot write the output: {error}", file=sys.stderr, flush=True)
+        os._exit(UNREADABLE)  # an ordinary exit would try the write again

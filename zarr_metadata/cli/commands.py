@@ -48,8 +48,6 @@ def _trying(location: str, outcome: Outcome) -> Iterator[None]:
     """Note a failure and go on: with a store, or in a user's own definition or rule."""
     try:
         yield
-    except BrokenPipeError:
-        raise
     except Exception as error:
         known = isinstance(error, StoreError)
         outcome.errors.append(
@@ -74,7 +72,10 @@ def _found(target: Target, hierarchy: Hierarchy) -> Hierarchy:
 def _add(outcome: Outcome, target: Target, hierarchy: Hierarchy) -> None:
     outcome.nodes += len(hierarchy.nodes)
     outcome.findings += findings_in(target, hierarchy)
-    outcome.unchecked += [f"{target.root}: {note}" for note in hierarchy.unchecked]
+    outcome.unclaimed |= {
+        (target.name_of(str(loc[0])), loc[1:]) for loc in hierarchy.unclaimed_declarations
+    }
+    outcome.unchecked += [f"{target.root or '.'}: {note}" for note in hierarchy.unchecked]
 
 
 @app.command()
@@ -113,7 +114,6 @@ def repair(
         bool, typer.Option("--write", help="Make the changes in local files.")
     ] = False,
     context: ContextOption = None,
-    depth: Depth = None,
     anonymous: Anonymous = False,
 ) -> None:
     """Show, as a diff, the changes that undo known bugs of writers.
@@ -121,7 +121,7 @@ def repair(
     Exits with 0 if no problem remains once they are made, 1 if some do, and 2 if an input could not
     be read or written.
     """
-    outcome, settings = Outcome(), Settings(context, (), depth)
+    outcome, settings = Outcome(), Settings(context)
     files = repairs = 0
     for location in targets:
         with _trying(location, outcome), file_or_store_at(location, anonymous) as target:
@@ -161,12 +161,24 @@ def diff(
                     raise StoreError(
                         f"cannot compare {target.name_of(str(problem.loc[0]))}: {problem.message}"
                     )
+            root = side.nodes.get("")
+            if (
+                not target.source.can_list
+                and not target.file
+                and root
+                and root.node_type == "group"
+                and len(side.nodes) == 1
+                and depth != 0
+            ):
+                raise StoreError(
+                    f"cannot compare {location}: plain HTTP needs consolidated metadata"
+                )
             if side.problems:
                 say(
                     f"note: {location} has problems, and a node that has some is compared as written",
                     error=True,
                 )
-            for note in side.unchecked:
+            for note in () if target.file else side.unchecked:
                 say(f"not compared: {location}: {note}", error=True)
     if outcome.errors:
         raise typer.Exit(UNREADABLE)
@@ -186,4 +198,4 @@ def schema(
     """Print the JSON Schema of a kind of document. For Zarr v2, give `--context v2`."""
     zarr_format = 2 if isinstance(context, ZarrV2Context) else 3
     generate = getattr(json_schema, f"{kind}_metadata_json_schema_v{zarr_format}")
-    typer.echo(json.dumps(generate(context), indent=2))
+    output.echo(json.dumps(generate(context), indent=2))

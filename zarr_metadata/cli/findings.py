@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from zarr_metadata import model
+from zarr_metadata import limits, model
 from zarr_metadata._wording import show
 from zarr_metadata.cli.options import CONTEXTS
 from zarr_metadata.definition import Context, Definition
@@ -72,7 +72,7 @@ def findings_in(target: Target, hierarchy: Hierarchy) -> Iterator[Finding]:
         by_policy = unclaimed.get(problem.loc) if problem.code == "unclaimed" else None
         add(problem, False, _name_hint(by_policy) if by_policy else _hint(problem))
     for loc, declaration in unclaimed.items():
-        if loc not in refused:
+        if loc not in refused and len(by_key.get(str(loc[0]), ())) <= 10 * limits.PROBLEMS:
             name, kind = declaration.name, declaration.read_as
             message = f"nothing in the context claims the {kind.label} {show(name)}"
             sort: Any = "unknown_key" if issubclass(kind, ExtraFieldDefinition) else "invalid_value"

@@ -24,9 +24,17 @@ def _safe(text: str) -> str:
     return printable(text.replace("\t", " ")).replace("##[", "##\\x5b")
 
 
+def echo(line: str, *, err: bool = False) -> None:
+    """Print a line as it is. If the pipe has closed, go on, so that the exit code is still right."""
+    try:
+        typer.echo(line, err=err)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if err else 1)
+
+
 def say(*parts: str | tuple[str, str], error: bool = False) -> None:
     """Print one line. A part is text, or text and its colour."""
-    plain = bool(os.environ.get("NO_COLOR"))
+    plain = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
     pieces = (
         _safe(part)
         if isinstance(part, str)
@@ -36,7 +44,7 @@ def say(*parts: str | tuple[str, str], error: bool = False) -> None:
         for part in parts
     )
     line = "".join(pieces)
-    typer.echo("./" + line if line.startswith("::") else line, err=error)
+    echo("./" + line if line.startswith("::") else line, err=error)
 
 
 @contextmanager
@@ -59,6 +67,7 @@ class Outcome:
     """All that one run found."""
 
     nodes: int = 0
+    unclaimed: set[object] = field(default_factory=set)  # of a huge file, only some are findings
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -69,11 +78,14 @@ class Outcome:
 
     @property
     def summary(self) -> str:
-        parts = [count(self.problems, "problem") if self.problems else "no problems"]
-        if unclaimed := len(self.findings) - self.problems:
-            parts.append(count(unclaimed, "unclaimed declaration"))
-        if self.errors:
-            parts.append(f"{count(len(self.errors), 'input')} could not be read")
+        counts = {
+            "problem": self.problems,
+            "unclaimed declaration": len(self.unclaimed),
+            "error": len(self.errors),
+        }
+        parts = [count(number, noun) for noun, number in counts.items() if number]
+        if not (self.problems or self.errors):
+            parts.insert(0, "no problems")
         return f"Checked {count(self.nodes, 'node')}: {', '.join(parts)}."
 
 
@@ -142,7 +154,7 @@ def as_json(outcome: Outcome) -> None:
         "unchecked": outcome.unchecked,
         "errors": outcome.errors,
     }
-    typer.echo(json.dumps(report, indent=2).replace("##[", "##\\u005b"))
+    echo(json.dumps(report, indent=2).replace("##[", "##\\u005b"))
 
 
 def as_github(outcome: Outcome) -> None:
@@ -159,11 +171,9 @@ def as_github(outcome: Outcome) -> None:
         where = ",".join(f"{key}={escaped(str(value), '%:,')}" for key, value in properties.items())
         message = _headline(finding) + (f" ({finding.hint})" if finding.hint else "")
         message += f" (and {more:,} more like this)" if more else ""
-        typer.echo(
-            f"::{'warning' if finding.is_unclaimed else 'error'} {where}::{escaped(message)}"
-        )
+        echo(f"::{'warning' if finding.is_unclaimed else 'error'} {where}::{escaped(message)}")
     for error in outcome.errors:
-        typer.echo(f"::error::{escaped(error)}")
+        echo(f"::error::{escaped(error)}")
     _close(outcome)
 
 

@@ -88,6 +88,12 @@ class Definition:
     def __post_init__(self) -> None:
         if is_model(self.configuration) and not issubclass(self.configuration, Configuration):
             raise TypeError(f"the configuration of {self.name!r} must subclass Configuration")
+        if is_model(self.configuration) and not self.configuration.__module__.startswith(
+            ("zarr_metadata.", "pydantic.")
+        ):
+            schema_of(
+                self.configuration
+            )  # a user's mistake shows now, and not in the middle of a read
         for name, value in vars(self).items():
             if name.endswith("rules"):
                 if callable(value):
@@ -102,6 +108,10 @@ class Definition:
     def plan(self) -> tuple[Callable[..., Any], bool, Sequence[Rule]]:
         """What each read needs, in one look-up."""
         return self.checker.validate, self.checker.holds_declarations, self.rules
+
+    @property
+    def leaves_out_must_understand(self) -> bool:
+        return is_model(self.configuration) and "must_understand" not in self.checker.keys
 
     def claims(self, name: str) -> bool:
         """Whether this definition reads declarations with the name."""
@@ -156,7 +166,9 @@ class Partial:
         vars(self).update(settings, _type=type_)
 
     def __getattr__(self, name: str) -> Any:
-        if name in getattr(self._type, "__pydantic_fields__", (name,)):
+        if name in getattr(self._type, "__pydantic_fields__", (name,)) or hasattr(
+            Configuration, name
+        ):
             raise Faulty(name)
         member = getattr(self._type, name)  # a method or a property of the configuration's class
         return member.__get__(self) if hasattr(member, "__get__") else member

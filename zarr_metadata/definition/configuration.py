@@ -8,6 +8,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from zarr_metadata import limits
 from zarr_metadata.definition.core_schemas import Schema, for_json, marked, rewrite
+from zarr_metadata.json_values.views import view
 
 T = TypeVar("T")
 
@@ -25,28 +26,36 @@ class Configuration(BaseModel):
         frozen=True,
         extra="forbid",
         defer_build=True,
-        use_enum_values=False,
         protected_namespaces=(),
     )
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        def inline_enum(schema: Schema) -> Schema:
-            # Pydantic keeps an enum aside, where `for_json` would not reach it.
+        def follow(schema: Schema) -> Schema:
+            """Pydantic keeps named types aside, where `for_json` would not reach them."""
             try:
                 target = handler.resolve_ref_schema(schema)
             except LookupError:  # a class that contains itself
                 return schema
-            return (
-                {k: v for k, v in target.items() if k != "ref"} if "members" in target else schema
-            )
+            model = target
+            while model["type"].startswith("function-") and "schema" in model:  # its validators
+                model = model["schema"]
+            if target is schema or issubclass(model.get("cls", type), Configuration):
+                return schema
+            if target["type"] == "enum":
+                return {key: value for key, value in target.items() if key != "ref"}
+            if model["type"] in ("model", "dataclass", "typed-dict"):
+                raise TypeError(
+                    f"{model['cls'].__name__} in {cls.__name__} must subclass Configuration"
+                )
+            return core_schema.no_info_after_validator_function(view, schema)
 
         schema = handler(source)
         try:
             schema = handler.resolve_ref_schema(schema)
         except LookupError:
             return schema
-        adjusted: CoreSchema = for_json(rewrite(schema, inline_enum, skip="zarr_for_json"))
+        adjusted: CoreSchema = for_json(rewrite(schema, follow, skip="zarr_for_json"))
         return adjusted
 
 

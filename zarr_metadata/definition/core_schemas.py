@@ -1,16 +1,19 @@
 """Adjusting the core schemas that pydantic generates."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 from pydantic_core import core_schema
 
 from zarr_metadata import limits
-from zarr_metadata.json_values.views import view
+from zarr_metadata.json_values.views import copied, view
 
 Schema: TypeAlias = Any  # a core schema, taken apart as the plain dict that it is
 
 _CHILDREN = {"schema", "items_schema", "values_schema", "choices", "fields", "steps", "definitions"}
+_MAY_CHANGE_INPUT = {"function-before", "function-wrap", "function-plain"}
+_FROM_TEXT = {"date", "datetime", "time", "timedelta", "uuid"}
 _TYPES: dict[type, Callable[..., Schema]] = {
     bool: core_schema.bool_schema,
     int: core_schema.int_schema,
@@ -50,6 +53,16 @@ def _as_last_step(chain: Schema, handler: Any) -> Any:
     return handler(chain["steps"][-1])
 
 
+def _with_frozen_default(schema: Schema) -> Schema:
+    def frozen(default: Any) -> Any:
+        is_loose = schema["schema"]["type"] == "float" and type(default) is int
+        return float(default) if is_loose else view(default)
+
+    if make := schema.get("default_factory"):
+        return {**schema, "default_factory": lambda *data: frozen(make(*data))}
+    return {**schema, "default": frozen(schema.get("default"))}
+
+
 def _for_json(schema: Schema) -> Schema:
     kind = schema["type"]
     if kind in ("tuple", "list"):
@@ -62,6 +75,15 @@ def _for_json(schema: Schema) -> Schema:
             return marked(chain, pydantic_js_functions=[_as_last_step])
     if kind in ("list", "dict", "any") and not mark_of(schema, "zarr_slot"):
         return core_schema.no_info_after_validator_function(view, schema)
+    if kind == "default":
+        return _with_frozen_default(schema)
+    if kind in _MAY_CHANGE_INPUT and not mark_of(schema, "zarr_slot"):
+        inner = {key: value for key, value in schema.items() if key != "ref"}
+        copy = partial(copied, array=list)
+        return core_schema.no_info_before_validator_function(copy, inner, ref=schema.get("ref"))
+    if kind in _FROM_TEXT:
+        chain = core_schema.chain_schema([core_schema.str_schema(), {**schema, "strict": False}])
+        return marked(chain, pydantic_js_functions=[_as_last_step])
     if kind in ("literal", "enum"):
         # `Literal[3]` would take 3.0, and `Literal[False]` would take 0.
         values = schema.get("expected") or [member.value for member in schema["members"]]

@@ -10,7 +10,7 @@ from pydantic_core import ValidationError
 from zarr_metadata._wording import printable
 from zarr_metadata.definition.base import Definition, Faulty, Rule, apply
 from zarr_metadata.definition.checker import Checker, schema_of
-from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.declarations import Declaration, spell
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, copied
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem, changed
@@ -71,9 +71,11 @@ def fill_problems(data_type: Declaration | None, tree: Any) -> list[ValidationPr
 def simplest_fill(data_type: Declaration, tree: Any) -> JSON:
     """The simplest spelling of a valid fill value."""
     definition = data_type.definition
-    if isinstance(definition, TypeDefinition) and definition.canonical_fill:
+    if not isinstance(definition, TypeDefinition):
+        return tree
+    if definition.canonical_fill:
         return definition.canonical_fill(data_type._parsed, tree)
-    return tree
+    return spell(definition.fill_checker.validate(tree))
 
 
 def canonical_fill_value(data_type: Declaration, value: object) -> JSON:

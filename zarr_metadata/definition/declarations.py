@@ -77,6 +77,8 @@ class Declaration(Frozen, Draft):
         as_json = core_schema.plain_serializer_function_ser_schema(cls.to_json)
         return core_schema.is_instance_schema(cls, serialization=as_json)
 
+    __pydantic_serializer__ = JSONObject.__pydantic_serializer__
+
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
         return {}
@@ -153,7 +155,7 @@ def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
         yield loc, value
     elif isinstance(value, BaseModel):
         for name, field in type(value).__pydantic_fields__.items():
-            yield from held_by(getattr(value, name), (*loc, field.alias or name))
+            yield from held_by(getattr(value, name), (*loc, _key_of(name, field)))
     elif isinstance(value, tuple | Mapping):
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
             yield from held_by(item, (*loc, key))
@@ -205,12 +207,13 @@ def simplest_settings(declaration: Declaration) -> Any:
     definition = declaration.definition
     if definition is None or definition.pattern:
         return declaration._settings
-    settings = spell(declaration._parsed)
+    parsed = declaration._parsed
+    settings = _members(parsed, whole=False) if isinstance(parsed, BaseModel) else spell(parsed)
     return definition.simplify(settings, declaration._parsed) if definition.simplify else settings
 
 
 def spell(value: Any) -> JSON:
-    """A parsed value as JSON, with defaults left out and declarations at their simplest."""
+    """A parsed value as JSON, with declarations at their simplest."""
     if value is None or type(value) in (str, int, float, bool):
         return value
     if isinstance(value, Declaration):
@@ -219,19 +222,34 @@ def spell(value: Any) -> JSON:
         return [spell(item) for item in value]
     if isinstance(value, Mapping):
         return {key: spell(item) for key, item in value.items()}
-    if not isinstance(value, BaseModel):
-        return to_jsonable_python(value)
-    settings = {key: view(item) for key, item in (value.__pydantic_extra__ or {}).items()}
-    for name, field in type(value).__pydantic_fields__.items():
-        if name in value.__pydantic_fields_set__:
-            spelled = spell(getattr(value, name))
-            if field.is_required() or not _is_default(spelled, field):
-                settings[field.alias or name] = spelled
+    # An inner object keeps its defaults: they may be all that tells a union's members apart.
+    return (
+        _members(value, whole=True) if isinstance(value, BaseModel) else to_jsonable_python(value)
+    )
+
+
+def _members(model: BaseModel, *, whole: bool) -> dict[str, JSON]:
+    """A model's fields as JSON, without the defaults or, if `whole`, only without those of None."""
+    settings = {key: view(item) for key, item in (model.__pydantic_extra__ or {}).items()}
+    for name, field in type(model).__pydantic_fields__.items():
+        spelled = spell(getattr(model, name))
+        may_go = not field.is_required() and (spelled is None or not whole)
+        if not (
+            may_go
+            and _is_default(
+                spelled, field.get_default(call_default_factory=True, validated_data=vars(model))
+            )
+        ):
+            settings[_key_of(name, field)] = spelled
     return settings
 
 
-def _is_default(spelled: JSON, field: Any) -> bool:
-    default = spell(field.get_default(call_default_factory=True))
+def _key_of(name: str, field: Any) -> str:
+    return field.validation_alias if type(field.validation_alias) is str else name
+
+
+def _is_default(spelled: JSON, default: Any) -> bool:
+    default = spell(default)
     if type(spelled) is float and type(default) is int:  # as in `rate: float = 1`
         default = float(default)
     return bool(spelled == default) and text_of(spelled) == text_of(default)

@@ -32,6 +32,8 @@ _VALUES = {
     "less_than": ("out_of_range", "less than {lt}"),
     "multiple_of": ("out_of_range", "a multiple of {multiple_of}"),
     "int_parsing_size": ("out_of_range", "a smaller integer"),
+    "union_tag_invalid": ("not_allowed", "one of {expected_tags} as its {discriminator}"),
+    "union_tag_not_found": ("not_allowed", "an object with {discriminator}"),
     "finite_number": ("not_finite", "a finite number"),
     "string_too_short": ("wrong_length", "a string of length {min_length} or more"),
     "string_too_long": ("wrong_length", "a string of length {max_length} or less"),

@@ -82,7 +82,12 @@ def read_afresh(context: Context, kind: type[Definition], tree: Any) -> Declarat
 
 def read_member(context: Context, kind: type[Definition], key: str, tree: Any) -> Declaration:
     """The declaration that a member is, named by its key."""
-    return _read(context, kind, tree, key, tree, [], 1)
+    settings, definition = tree, context._claimant(kind, key)
+    # Any extension object may say whether it must be understood.
+    has_flag = type(tree) is dict and type(tree.get("must_understand")) is bool
+    if has_flag and definition is not None and definition.leaves_out_must_understand:
+        settings = {name: value for name, value in tree.items() if name != "must_understand"}
+    return _read(context, kind, tree, key, settings, [], 1)
 
 
 def _unread(

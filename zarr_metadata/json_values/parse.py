@@ -51,6 +51,10 @@ def _explain(error: str, data: bytes) -> ValidationProblem:
     found = show(data[stop : stop + 16].decode(errors="replace")) if data else "no text"
     if "hex escape" in reason or "surrogate" in reason:
         reason = "a lone surrogate or an unfinished \\u escape"
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        reason = "the file has another encoding, such as UTF-16, or is compressed"
     reason = reason.replace("EOF", "the text ends").replace("expected", "needs")
     message = f"expected JSON in UTF-8 ({reason}), found {found}{at}"
     return ValidationProblem((), message, "invalid_json", "invalid_json")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, Literal, TypeAlias
 
 from pydantic_core import CoreSchema, SchemaSerializer, core_schema
 
@@ -23,7 +23,7 @@ class Unset(Enum):
 
     __str__ = __repr__
 
-    def __bool__(self) -> bool:
+    def __bool__(self) -> Literal[False]:
         return False
 
 

@@ -3,6 +3,7 @@
 from zarr_metadata.definition.context import ScopeConflictError
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.readers import (
+    ZarrV2NodeMetadata,
     ZarrV3NodeMetadata,
     node_metadata_from_json_v3,
     node_metadata_from_key_value_v2,
@@ -56,6 +57,7 @@ __all__ = [
     "ZarrV2ConsolidatedMetadataReading",
     "ZarrV2GroupMetadata",
     "ZarrV2GroupMetadataReading",
+    "ZarrV2NodeMetadata",
     "ZarrV2NodeMetadataReading",
     "ZarrV3ArrayMetadata",
     "ZarrV3ArrayMetadataReading",

@@ -58,6 +58,14 @@ class Document(Found, Written, BaseModel):
             # Pydantic itself lets a name with an underscore through.
             super().__setattr__(name.lstrip("_") or "name", value)
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if reading := getattr(cls, "_reading", None):
+            hooks = cls.__pydantic_decorators__
+            is_wider = cls.__pydantic_fields__.keys() != reading._model.__pydantic_fields__.keys()
+            if is_wider or hooks.field_validators or hooks.model_validators:
+                raise TypeError(f"{cls.__name__} cannot add fields or validators: use a Policy")
+
     def __init__(self, document: object, context: Context | None = None) -> None:
         """Read a document, given as parsed JSON or as bytes.
 

@@ -1,7 +1,7 @@
 """The readers. Each takes parsed JSON or the stored bytes, and raises for no input."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
 from pydantic import GetPydanticSchema
 
@@ -11,7 +11,7 @@ from zarr_metadata.model.document import Store, model_of, stored
 from zarr_metadata.model.v2_array import ZarrV2ArrayMetadata, ZarrV2ArrayMetadataReading
 from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadataReading
 from zarr_metadata.model.v2_group import ZarrV2GroupMetadata, ZarrV2GroupMetadataReading
-from zarr_metadata.model.v2_nodes import ZarrV2NodeMetadataReading
+from zarr_metadata.model.v2_nodes import V2Node, ZarrV2NodeMetadataReading
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata, ZarrV3ArrayMetadataReading
 from zarr_metadata.model.v3_consolidated import ZarrV3ConsolidatedMetadataReading
 from zarr_metadata.model.v3_group import ZarrV3GroupMetadata, ZarrV3GroupMetadataReading
@@ -22,14 +22,19 @@ from zarr_metadata.model.v3_nodes import (
 )
 
 
-def _node_schema(source: Any, handler: Any) -> Any:
-    return Plugin(ZarrV3NodeMetadataReading, V3Node).schema()
+def _either(reading: type, model: type) -> GetPydanticSchema:
+    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema())
 
 
 ZarrV3NodeMetadata: TypeAlias = Annotated[
-    ZarrV3ArrayMetadata | ZarrV3GroupMetadata, GetPydanticSchema(_node_schema)
+    ZarrV3ArrayMetadata | ZarrV3GroupMetadata, _either(ZarrV3NodeMetadataReading, V3Node)
 ]
 """An array or a group, told apart by `node_type`. No tag shows in an error's location."""
+
+ZarrV2NodeMetadata: TypeAlias = Annotated[
+    ZarrV2ArrayMetadata | ZarrV2GroupMetadata, _either(ZarrV2NodeMetadataReading, V2Node)
+]
+"""A v2 group if it has no member but `zarr_format` and `attributes`, and otherwise an array."""
 
 
 def read_node_metadata_v3(

@@ -69,7 +69,15 @@ def _fills(
 
 def _extra_fields(components: Components, kind: type[Definition]) -> list[JSONSchema]:
     claimed = components.context.definitions(kind)
-    return [{"properties": {d.name: components.configuration(d)}} for d in claimed]
+    flag = {"properties": {"must_understand": {"type": "boolean"}}}
+    return [
+        {
+            "properties": {
+                d.name: components.configuration(d, flag if d.leaves_out_must_understand else None)
+            }
+        }
+        for d in claimed
+    ]
 
 
 def _codecs_fit(components: Components) -> Iterable[JSONSchema]:

@@ -30,10 +30,11 @@ class Bug(NamedTuple):
     writers: tuple[str, ...]
 
 
+_OPTIONAL = ("consolidated_metadata",), ("dimension_names",), ("storage_transformers",)
+
+
 def _null_member(loc: Loc, value: Any, fields: Fields) -> Any:
-    return (
-        UNSET if value is None and loc in (("consolidated_metadata",), ("dimension_names",)) else NO
-    )
+    return UNSET if value is None and loc in _OPTIONAL else NO
 
 
 def _bare_float(loc: Loc, value: Any, fields: Fields) -> Any:

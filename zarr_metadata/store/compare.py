@@ -44,19 +44,22 @@ def _between(a: Any, b: Any) -> Iterator[tuple[Loc, Any, Any]]:
     """Where two nodes' readings differ. Those with problems have no meaning, only their text."""
     if UNSET in (a._tree, b._tree) or marshal.dumps(a._tree, 2) == marshal.dumps(b._tree, 2):
         return
-    models = [
-        node._of(node._tree, node.context).metadata if node.problems else node.metadata
-        for node in (a, b)
-    ]
-    sides = [m._canonical() for m in models] if None not in models else [a._tree, b._tree]
-    for index, node in enumerate((a, b)):
-        if type(sides[index]) is dict:
-            # A group's consolidated metadata is about other nodes, and empty attributes are none.
-            ignored = [envelope.KEY] * (node.node_type == "group") + ["attributes"] * (
-                sides[index].get("attributes") == {}
-            )
-            sides[index] = {key: value for key, value in sides[index].items() if key not in ignored}
-    yield from differences(*sides)
+    models = _model(a), _model(b)
+    sides = [a._tree, b._tree] if None in models else [model._canonical() for model in models]
+    yield from differences(_own_members(a, sides[0]), _own_members(b, sides[1]))
+
+
+def _model(node: Any) -> Any:
+    """A node's model, whatever a policy thinks of it."""
+    return node._of(node._tree, node.context).metadata if node.problems else node.metadata
+
+
+def _own_members(node: Any, tree: Any) -> Any:
+    """Without empty attributes, and without a group's consolidated metadata, which is about others."""
+    if type(tree) is not dict:
+        return tree
+    about_others = envelope.KEY if node.node_type == "group" else None
+    return {k: v for k, v in tree.items() if k != about_others and (k, v) != ("attributes", {})}
 
 
 def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
@@ -88,6 +91,8 @@ def stale(
                 consolidated._entry(path, node), message, "missing_key", "missing_entry"
             )
             continue
+        if node.problems and _model(node) is None:
+            continue  # it is the node that needs mending, and its own problems say so
         for loc, stored, copy in _between(node, consolidated.nodes[path]):
             message = f"expected {_shown(stored)}, as the node itself has, found {_shown(copy)}"
             found = None if copy is UNSET else copy

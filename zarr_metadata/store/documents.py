@@ -60,6 +60,7 @@ def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hier
         entries := consolidated_in(reading)
     ):
         parts.append(((name, envelope.KEY), entries))
+    has_copies = name in FILES and bool(getattr(parts[-1][1], "nodes", None))
     return Hierarchy(
         {
             path: node
@@ -72,6 +73,8 @@ def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hier
             for at, part in parts
             for loc, found in part.unclaimed_declarations.items()
         },
-        (),
+        (f"whether the copies in {name} are stale: name its folder for that",)
+        if has_copies
+        else (),
         {name: data},
     )

@@ -9,8 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zarr_metadata.json_values.text import Edit, Text
-from zarr_metadata.model import Repair
+from zarr_metadata.json_values.views import view
+from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
+from zarr_metadata.model.consolidated import bad_path
+from zarr_metadata.model.reading import load
 from zarr_metadata.model.repairing import repairs_for
+from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.store.documents import read_file
 from zarr_metadata.store.hierarchy import Hierarchy
 from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
@@ -43,57 +47,83 @@ def _repaired(key: str, data: bytes, repairs: list[Repair]) -> Iterator[Repaired
         yield RepairedFile(key, tuple(repairs), data, text.edited(edits), tuple(edits))
 
 
-def _repairs(key: str, data: Any, settings: Settings) -> list[Repair]:
-    name = key.rpartition("/")[2]
-    return (
-        repairs_for(read_file(name, data, settings))
-        if type(data) is bytes and name != ".zattrs"
-        else []
+def _repairs(source: Source | None, key: str, data: Any, settings: Settings) -> list[Repair]:
+    """A file's repairs, but for any that would give a copy another value than its node has."""
+    folder, _, name = key.rpartition("/")
+    if type(data) is not bytes or name == ".zattrs":
+        return []
+
+    def contradicts(repair: Repair) -> bool:
+        # Of all the bugs, only a null fill value has lost what it stood for.
+        node = _node_file(repair) if repair.code == "null_fill" else None
+        tree = load(source.get(key_of(folder, node)))[0] if source and node else None
+        return type(tree) is dict and view(tree.get("fill_value")) not in (None, repair.after)
+
+    return [r for r in repairs_for(read_file(name, data, settings)) if not contradicts(r)]
+
+
+def _node_file(repair: Repair) -> str | None:
+    """The key of the file whose consolidated copy a repair lies in, if it lies in one."""
+    if repair.loc[:2] == (envelope.KEY, "metadata"):
+        key = f"{repair.loc[2]}/zarr.json"
+    else:
+        key = str(repair.loc[1]) if repair.loc[0] == "metadata" else ""
+    return None if bad_path(key, 2, ()) else key
+
+
+def repairs_in(
+    source: Source | None, files: Mapping[str, Any], settings: Settings
+) -> Iterator[RepairedFile]:
+    """Those of the files that have repairs, the deepest first."""
+    for key in sorted(files, key=lambda key: -key.count("/")):
+        yield from _repaired(key, files[key], _repairs(source, key, files[key], settings))
+
+
+def originals(source: Source, hierarchy: Hierarchy) -> dict[str, Any]:
+    """The files of the nodes that a file read alone has copies of."""
+    names = {True: "zarr.json", False: ".zarray"}
+    keys = (
+        key_of(path, names[isinstance(node, ZarrV3NodeMetadataReading)])
+        for path, node in hierarchy.nodes.items()
     )
-
-
-def repairs_in(hierarchy: Hierarchy, settings: Settings) -> Iterator[RepairedFile]:
-    """The files of a hierarchy that have repairs, the deepest first."""
-    for key in sorted(hierarchy._files, key=lambda key: -key.count("/")):
-        data = hierarchy._files[key]
-        yield from _repaired(key, data, _repairs(key, data, settings))
+    return {key: source.get(key) for key in keys if not bad_path(key, 2, ())}
 
 
 def repairs_above(folder: str, settings: Settings, *, and_below: bool) -> Iterator[RepairedFile]:
-    """The repairs of a local node's copies in the consolidated metadata of the groups above it."""
-    above, path, up = os.path.abspath(folder), "", ""
-    beside = not and_below  # a `.zmetadata` beside a node lists that node too
-    while True:
-        files = {
-            name: Directory(above).get(name) for name in ("zarr.json", ".zmetadata", ".zgroup")
-        }
-        if path and not any(files.values()):
-            return
-        for name in ("zarr.json", ".zmetadata") if path else (".zmetadata",) * beside:
-            copies = [
-                r for r in _repairs(name, files[name], settings) if _is_of(r, path, and_below)
-            ]
-            yield from _repaired(up + name, files[name], copies)
-        above, name = os.path.split(above)
-        if not name:
-            return
-        path, up = f"{name}/{path}".rstrip("/"), up + "../"
+    """The repairs of a local node's copies in the consolidated metadata beside and above it."""
+    done = set()
+    for above in dict.fromkeys([os.path.abspath(folder), os.path.realpath(folder)]):
+        path, name = "", "."
+        while name:
+            source = Directory(above)
+            files = {file: source.get(file) for file in ("zarr.json", ".zmetadata", ".zgroup")}
+            if path and not any(files.values()):
+                break
+            for file in ("zarr.json", ".zmetadata") if path else (".zmetadata",):
+                if (real := os.path.realpath(f"{above}/{file}")) not in done:
+                    done.add(real)
+                    copies = [
+                        r
+                        for r in _repairs(source, file, files[file], settings)
+                        if _is_of(r, path, and_below)
+                    ]
+                    key = os.path.relpath(os.path.join(above, file), folder).replace(os.sep, "/")
+                    yield from _repaired(key, files[file], copies)
+            above, name = os.path.split(above)
+            path = f"{name}/{path}".rstrip("/")
 
 
 def _is_of(repair: Repair, path: str, and_below: bool) -> bool:
     """Whether a repair lies in the entry for a node, or for one below it."""
-    if repair.loc[:2] == (envelope.KEY, "metadata"):
-        entry = str(repair.loc[2])
-    elif repair.loc[0] == "metadata":
-        entry = str(repair.loc[1]).rpartition("/")[0]
-    else:
-        return False
-    return entry == path or (and_below and entry.startswith(path + "/"))
+    file = _node_file(repair) or ""
+    return bool(file) and (
+        file.rpartition("/")[0] == path or (and_below and file.startswith(key_of(path, "")))
+    )
 
 
 def write(folder: str, file: RepairedFile) -> None:
     """Put a repaired file in the old one's place in one step, so that an interruption loses nothing."""
-    path = os.path.realpath(os.path.normpath(os.path.join(folder, file.key)))  # a link stays a link
+    path = os.path.realpath(os.path.abspath(os.path.join(folder, file.key)))  # a link stays a link
     with failing_as(f"write {path}", OSError):
         with open(path, "rb") as old:
             now, status = old.read(), os.fstat(old.fileno())

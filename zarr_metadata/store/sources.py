@@ -53,6 +53,7 @@ class Source:
 
     can_list = True
     workers = 1
+    dead_links: tuple[str, ...] = ()  # each may have been a node
 
     def get(self, key: str) -> Any:
         raise NotImplementedError
@@ -97,7 +98,13 @@ class Directory(Source):
     def folders(self, path: str) -> Iterable[str]:
         folder = os.path.join(self.root, path)
         with failing_as(f"list {folder}", OSError), os.scandir(folder) as entries:
-            return [e.name for e in entries if (os.path.isdir(e) if e.is_symlink() else e.is_dir())]
+            names = []
+            for entry in entries:
+                if entry.is_symlink() and not os.path.exists(entry):
+                    self.dead_links += (f"{path}/{entry.name}".lstrip("/"),)
+                elif entry.is_dir():
+                    names.append(entry.name)
+            return names
 
     def identity(self, path: str) -> Hashable:
         return os.path.realpath(os.path.join(self.root, path))
@@ -134,10 +141,11 @@ def _mapped(store: Mapping[str, Any], key: str) -> Any:
 
 
 def _zipped(archive: zipfile.ZipFile) -> Keys:
-    members = {m.filename: m for m in archive.infolist() if not m.filename.startswith("__MACOSX/")}
+    # Some tools on Windows write backslashes.
+    members = {m.filename.replace("\\", "/").lstrip("/"): m for m in archive.infolist()}
     # Zipping a store's folder, and not its contents, puts everything under the folder's name.
-    tops = {name.partition("/")[0] for name in members}
-    prefix = f"{min(tops)}/" if len(tops) == 1 and min(tops) not in members else ""
+    tops = {name.partition("/")[0] for name in members if name.rpartition("/")[2] in NODE_FILES}
+    prefix = f"{min(tops)}/" if len(tops) == 1 and min(tops) not in NODE_FILES else ""
 
     def get(key: str) -> Any:
         member = members.get(prefix + key)
@@ -146,7 +154,7 @@ def _zipped(archive: zipfile.ZipFile) -> Keys:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)  # whatever it would inflate to
 
-    return Keys([name.removeprefix(prefix) for name in members], get)
+    return Keys([name.removeprefix(prefix) for name in members if name.startswith(prefix)], get)
 
 
 class Remote(Source):

@@ -51,7 +51,8 @@ class Target:
     data: Any = None
 
     def name_of(self, key: str) -> str:
-        return f"{self.root.rstrip('/')}/{key}" if self.root else "<stdin>" if key == "-" else key
+        name = f"{self.root.rstrip('/')}/{key}" if self.root else "<stdin>" if key == "-" else key
+        return os.path.normpath(name) if key.startswith("../") else name
 
     def read(self, settings: Settings) -> Hierarchy:
         if self.file is None:
@@ -59,20 +60,29 @@ class Target:
         return read_alone(self.file, self.data, self.source, settings)
 
     def repair(self, settings: Settings, *, write: bool) -> RepairedHierarchy:
-        folder = (
-            self.source.root if isinstance(self.source, Directory) and self.file != "-" else None
-        )
+        source = None if self.file == "-" else self.source
+        folder = source.root if isinstance(source, Directory) else None
         if write and folder is None:
             raise StoreError(
-                f"cannot write to {self.root or 'this store'}: only local files are changed"
+                f"cannot write to {self.root or 'this store'}: only files in a local directory are changed"
             )
         hierarchy = self.read(settings)
-        files = list(repair.repairs_in(hierarchy, settings))
-        if folder is not None and self.file in (None, *FILES):
-            above = repair.repairs_above(folder, settings, and_below=self.file is None)
-            files += [file for file in above if file.key != self.file]
-        for file in files if write and folder else ():
-            repair.write(str(folder), file)
+        wanted, is_in_store = hierarchy._files, folder is not None and self.file in (None, *FILES)
+        if is_in_store and self.file:
+            wanted = {**repair.originals(self.source, hierarchy), **wanted}
+        files = list(repair.repairs_in(source, wanted, settings))
+        if is_in_store:
+            above = repair.repairs_above(
+                str(folder), settings, and_below=self.file is None or len(hierarchy.nodes) > 1
+            )
+            files += [file for file in above if file.key not in wanted]
+        for done, file in enumerate(files if write else ()):
+            try:
+                repair.write(str(folder), file)
+            except StoreError as error:
+                raise StoreError(
+                    f"{error} ({done} of {len(files)} files were repaired: run it again for the rest)"
+                ) from error
         if files:
             data = next((file.after for file in files if file.key == self.file), self.data)
             hierarchy = replace(self, source=repair.Overlay(self.source, files), data=data).read(
@@ -97,6 +107,8 @@ def file_or_store_at(location: str, anonymous: bool) -> Iterator[Target]:
     if is_url(location):
         address, mark, query = location.partition("?")
         folder, _, name = address.rpartition("/")
+        if name.lower().endswith(".zip"):
+            raise StoreError(f"cannot read {address}: download a zip file first")
         is_file = name in FILES or name.endswith(".json")
         with store_at(folder + mark + query if is_file else location, anonymous, None) as target:
             if is_file and (data := target.source.get(name)) is None:

@@ -245,7 +245,10 @@ class Walk:
                 "that consolidated metadata leaves out" if root.consolidated else "below the root"
             )
             self.unchecked.append(f"nodes {which}, since plain HTTP cannot list a store")
-        if root.zarr_format and fetch_node(self.source, "", other := 5 - root.zarr_format):
+        self.unchecked += [f"{_named(path)}, a link to nothing" for path in self.source.dead_links]
+        other = 5 - root.zarr_format
+        # A server that cannot list often refuses a key that is not there.
+        if root.zarr_format and self.source.can_list and fetch_node(self.source, "", other):
             self.unchecked.append(
                 f"the v{other} metadata beside the v{root.zarr_format}, which a v{other} context selects"
             )

@@ -75,7 +75,10 @@ def _is_finite(_: Any, fill: Any, loc: Loc = ()) -> Problems:
 
 def _field(source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
     """`[name, dtype]`, or `[name, dtype, shape]`."""
-    parts = [handler.generate_schema(part) for part in (str, DType, Bounded[Natural])]
+    parts = [
+        handler.generate_schema(part)
+        for part in (str, DType, Bounded[Annotated[int, Field(ge=0, lt=2**63)]])
+    ]
     return core_schema.tuple_schema(parts, variadic_item_index=2, max_length=3)
 
 

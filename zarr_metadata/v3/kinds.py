@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args
 
 from zarr_metadata.definition.base import Definition, Rule
 from zarr_metadata.definition.configuration import Bounded
@@ -156,6 +156,8 @@ class CodecDefinition(Definition):
             raise TypeError("use ArrayArrayCodecDefinition, ArrayBytes... or BytesBytes... instead")
         if self.size not in ("static", "dynamic"):
             raise ValueError(f'expected the size "static" or "dynamic", found {self.size!r}')
+        if not set(self.takes or ()) <= set(get_args(Family)):
+            raise ValueError(f"expected a tuple of {get_args(Family)}, found takes={self.takes!r}")
         super().__post_init__()
 
 

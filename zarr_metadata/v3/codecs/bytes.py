@@ -25,10 +25,15 @@ def _fits(codec: Bytes, chunk: Chunk) -> Problems:
     return ()
 
 
+def _without_idle_endian(settings: dict[str, Any], _: Bytes, chunk: Chunk) -> dict[str, Any]:
+    return {} if fact(chunk.data_type, "item_size") == 1 else settings
+
+
 BYTES = ArrayBytesCodecDefinition(
     name="bytes",
     configuration=Bytes,
     size="static",
     chunk_rules=[_fits],
+    simplify_for=_without_idle_endian,
     description=f"Writes each element's bytes. {specs.core('codecs/bytes')}",
 )

@@ -103,6 +103,11 @@ def _is_lossless(codec: CastValue, chunk: Chunk) -> bool:
     return (source == target or wraps) and codec.scalar_map == ScalarMap()
 
 
+def _without_empty_maps(settings: dict[str, Any], _: CastValue) -> dict[str, Any]:
+    maps = {way: pairs for way, pairs in settings.get("scalar_map", {}).items() if pairs}
+    return settings | {"scalar_map": maps} if maps else settings
+
+
 def _in_data_types(settings: dict[str, Any], codec: CastValue, chunk: Chunk) -> dict[str, Any]:
     """Each map with its scalars in their simplest spelling, sorted, and each key once."""
     types = chunk.data_type, codec.data_type
@@ -138,6 +143,7 @@ CAST_VALUE = ArrayArrayCodecDefinition(
     name="cast_value",
     configuration=CastValue,
     rules=[_target_is_real, _wraps_integers],
+    simplify=_without_empty_maps,
     simplify_for=_in_data_types,
     lossless=_is_lossless,
     takes=("integer", "float"),

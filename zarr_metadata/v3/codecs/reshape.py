@@ -4,6 +4,7 @@ Where chunks differ in shape, each rule must hold for all of them. So a length i
 a constant, times whatever is left of each dimension that varies once its common factor is out.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Sequence
@@ -26,22 +27,25 @@ class Reshape(Configuration):
 
 class _Size(NamedTuple):
     constant: int
-    varying: frozenset[int] = frozenset()
+    varying: int = 0  # a bit for each dimension
+
+
+def _times(a: _Size, b: _Size) -> _Size:
+    return _Size(a.constant * b.constant, a.varying | b.varying)
 
 
 def _product(sizes: Iterable[_Size]) -> _Size:
-    constants, varying = zip(_Size(1), *sizes, strict=True)
-    return _Size(math.prod(constants), frozenset().union(*varying))
+    return functools.reduce(_times, sizes, _Size(1))
 
 
 def _running(sizes: Sequence[_Size]) -> list[_Size]:
     """The products of the first 0, 1, 2... sizes."""
-    return list(itertools.accumulate(sizes, lambda a, b: _product([a, b]), initial=_Size(1)))
+    return list(itertools.accumulate(sizes, _times, initial=_Size(1)))
 
 
 def _inputs(shape: Sequence[Length]) -> list[_Size]:
     return [
-        _Size(n) if isinstance(n, int) else _Size(math.gcd(*n or [1]), frozenset([axis]))
+        _Size(n) if isinstance(n, int) else _Size(math.gcd(*n or [1]), 1 << axis)
         for axis, n in enumerate(shape)
     ]
 
@@ -54,7 +58,7 @@ def _outputs(codec: Reshape, inputs: list[_Size]) -> list[_Size] | None:
     ]
     whole, given = _product(inputs), _product(sizes)
     if -1 in codec.shape and whole.constant % given.constant == 0:
-        rest = _Size(whole.constant // given.constant, whole.varying - given.varying)
+        rest = _Size(whole.constant // given.constant, whole.varying & ~given.varying)
         sizes[codec.shape.index(-1)] = rest
         return sizes
     return sizes if whole == given else None
@@ -86,7 +90,7 @@ def _fits(codec: Reshape, chunk: Chunk) -> Problems:
         yield past_limit(("shape",), "too_many_digits", what)
     elif None not in chunk.shape:
         outputs = _outputs(codec, inputs)
-        lengths = show([sorted(n) if isinstance(n, frozenset) else n for n in chunk.shape])
+        lengths = show(["various" if isinstance(n, frozenset) else n for n in chunk.shape])
         if outputs is None:
             yield expected(("shape",), "reshape", f"as many elements as {lengths} has", codec.shape)
             return
@@ -118,13 +122,18 @@ def _encodes(codec: Reshape, chunk: Chunk) -> Chunk:
 
 
 def _length(size: _Size, shape: Sequence[Length]) -> Length:
-    lengths = {size.constant}
-    for options in (shape[axis] for axis in size.varying):
-        if not isinstance(options, frozenset) or (
-            len(lengths) > 1 and len(lengths) * len(options) > 2**16
-        ):
+    """The lengths that a size may have, or None if they are unknown or too many to list."""
+    lengths, left = {size.constant}, size.varying
+    while left:
+        axis = left.bit_length() - 1
+        options, left = shape[axis], left ^ 1 << axis
+        if not isinstance(options, frozenset):
             return None
         common = math.gcd(*options)
+        if size == (common, 1 << axis):
+            return options
+        if len(lengths) * len(options) > 4096:
+            return None
         lengths = {length * option // common for length in lengths for option in options}
     return frozenset(lengths) if size.varying else size.constant
 
