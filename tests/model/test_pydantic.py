@@ -93,6 +93,12 @@ def test_a_reading_collects_problems():
     assert "unclaimed" in json.dumps(Batch.model_json_schema(mode="serialization"))
 
 
+def test_a_reading_read_again_keeps_what_was_not_json():
+    reading = zm.read_node_metadata_v3(group(attributes={"a": {1}}), CORE_CONTEXT)
+    with pytest.raises(ValidationError, match="not_json"):
+        NODE.validate_python(reading)
+
+
 def test_the_v2_union_has_no_tags():
     adapter = TypeAdapter(zm.ZarrV2NodeMetadata)
     assert [adapter.validate_python(d).node_type for d in (zarray(), {"zarr_format": 2})] == [

@@ -132,16 +132,14 @@ class Checker:
     @cached_property
     def _partial(self) -> Callable[..., dict[str, Any]]:
         fields = {
-            name: {**field, "type": "typed-dict-field", "required": False}
+            name: core_schema.typed_dict_field(
+                field["schema"], required=False, validation_alias=field.get("validation_alias")
+            )
             for name, field in self._fields.items()
         }
-        known = core_schema.TypedDictField.__annotations__
-        fields = {name: {k: f[k] for k in f if k in known} for name, f in fields.items()}
-        schema = {"type": "typed-dict", "fields": fields, "config": _CONFIG}
-        definitions = self.schema.get("definitions", [])
-        return SchemaValidator(
-            core_schema.definitions_schema(schema, definitions), _CONFIG
-        ).validate_python
+        optional = core_schema.typed_dict_schema(fields, config=_CONFIG)
+        schema = core_schema.definitions_schema(optional, self.schema.get("definitions", []))
+        return SchemaValidator(schema, _CONFIG).validate_python
 
     @cached_property
     def _thorough(self) -> Callable[..., Any]:

@@ -8,9 +8,11 @@ from typing import Any, Literal
 from pydantic_core import ValidationError
 
 from zarr_metadata._wording import printable
-from zarr_metadata.definition.base import Definition, Faulty, Rule, apply
+from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.canonical import spell
 from zarr_metadata.definition.checker import Checker, schema_of
-from zarr_metadata.definition.declarations import Declaration, spell
+from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.rules import Faulty, Rule, apply
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, copied
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem, changed

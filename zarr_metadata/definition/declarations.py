@@ -4,41 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel
-from pydantic_core import CoreSchema, core_schema, to_jsonable_python
+from pydantic_core import CoreSchema, core_schema
 
 from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.canonical import (
+    key_of,
+    simplest,
+)
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.draft import Draft
 from zarr_metadata.json_values.views import (
     EMPTY,
     JSON,
     Frozen,
     JSONObject,
-    Written,
     copied,
     text_of,
-    view,
 )
 from zarr_metadata.problems import Loc, ValidationProblem
-
-
-class Draft(Written):
-    """A declaration while it is filled in. It then takes the class of its sort, which is frozen.
-
-    That is several times faster than setting the attributes of a frozen object.
-    """
-
-    __slots__ = (
-        "_context",
-        "_nested",
-        "_parsed",
-        "_settings",
-        "_tree",
-        "definition",
-        "name",
-        "problems",
-        "read_as",
-    )
 
 
 class Declaration(Frozen, Draft):
@@ -155,7 +139,7 @@ def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
         yield loc, value
     elif isinstance(value, BaseModel):
         for name, field in type(value).__pydantic_fields__.items():
-            yield from held_by(getattr(value, name), (*loc, _key_of(name, field)))
+            yield from held_by(getattr(value, name), (*loc, key_of(name, field)))
     elif isinstance(value, tuple | Mapping):
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
             yield from held_by(item, (*loc, key))
@@ -190,66 +174,3 @@ def canonical_of(declaration: Declaration, problems: Iterable[ValidationProblem]
     if declaration.problems or any(True for _ in problems):
         return None
     return copied(declaration.read_as.syntax.as_written(declaration.name, simplest(declaration)))
-
-
-def simplest(declaration: Declaration, settings: Any = None) -> JSON:
-    """The simplest spelling of a declaration without problems, or one with the given settings."""
-    definition, name = declaration.definition, declaration.name or ""
-    if settings is None:
-        settings = simplest_settings(declaration)
-    if definition is not None and definition.canonical_name:
-        name = definition.canonical_name(declaration._parsed)
-    return declaration.read_as.syntax.join(name, settings, declaration._tree)
-
-
-def simplest_settings(declaration: Declaration) -> Any:
-    """The simplest spelling of a declaration's configuration."""
-    definition = declaration.definition
-    if definition is None or definition.pattern:
-        return declaration._settings
-    parsed = declaration._parsed
-    settings = _members(parsed, whole=False) if isinstance(parsed, BaseModel) else spell(parsed)
-    return definition.simplify(settings, declaration._parsed) if definition.simplify else settings
-
-
-def spell(value: Any) -> JSON:
-    """A parsed value as JSON, with declarations at their simplest."""
-    if value is None or type(value) in (str, int, float, bool):
-        return value
-    if isinstance(value, Declaration):
-        return simplest(value)
-    if isinstance(value, tuple | list):
-        return [spell(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: spell(item) for key, item in value.items()}
-    # An inner object keeps its defaults: they may be all that tells a union's members apart.
-    return (
-        _members(value, whole=True) if isinstance(value, BaseModel) else to_jsonable_python(value)
-    )
-
-
-def _members(model: BaseModel, *, whole: bool) -> dict[str, JSON]:
-    """A model's fields as JSON, without the defaults or, if `whole`, only without those of None."""
-    settings = {key: view(item) for key, item in (model.__pydantic_extra__ or {}).items()}
-    for name, field in type(model).__pydantic_fields__.items():
-        spelled = spell(getattr(model, name))
-        may_go = not field.is_required() and (spelled is None or not whole)
-        if not (
-            may_go
-            and _is_default(
-                spelled, field.get_default(call_default_factory=True, validated_data=vars(model))
-            )
-        ):
-            settings[_key_of(name, field)] = spelled
-    return settings
-
-
-def _key_of(name: str, field: Any) -> str:
-    return field.validation_alias if type(field.validation_alias) is str else name
-
-
-def _is_default(spelled: JSON, default: Any) -> bool:
-    default = spell(default)
-    if type(spelled) is float and type(default) is int:  # as in `rate: float = 1`
-        default = float(default)
-    return bool(spelled == default) and text_of(spelled) == text_of(default)

@@ -9,15 +9,10 @@ from typing import Any, ClassVar
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.canonical import spell
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fill_problems, simplest_fill
-from zarr_metadata.definition.declarations import (
-    Declaration,
-    Located,
-    at_any_depth,
-    held_by,
-    spell,
-)
+from zarr_metadata.definition.declarations import Declaration, Located, at_any_depth, held_by
 from zarr_metadata.definition.read import read_declaration
 from zarr_metadata.json_values.views import JSON, UNSET, view
 from zarr_metadata.problems import ValidationProblem, under

@@ -9,20 +9,21 @@ from pydantic_core import ValidationError, core_schema
 
 from zarr_metadata import limits
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Definition, Partial, apply, without
+from zarr_metadata.definition.base import Definition
 from zarr_metadata.definition.cache import LONGEST_TEXT
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.core_schemas import Schema
 from zarr_metadata.definition.declarations import (
     AcceptedDeclaration,
     Declaration,
-    Draft,
     Located,
     RefusedDeclaration,
     UnclaimedDeclaration,
     held_by,
 )
+from zarr_metadata.definition.draft import Draft
 from zarr_metadata.definition.messages import locate
+from zarr_metadata.definition.rules import Partial, apply, without
 from zarr_metadata.json_values.own import own
 from zarr_metadata.problems import (
     LEFT_OUT,

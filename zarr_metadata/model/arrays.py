@@ -11,8 +11,8 @@ from zarr_metadata._wording import show
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.layout import Layout
+from zarr_metadata.model.found import Found
 from zarr_metadata.model.members import Fields, Members, member_names
-from zarr_metadata.model.reading import Found
 from zarr_metadata.numbers import product
 from zarr_metadata.problems import ValidationProblem
 

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from zarr_metadata._wording import count, show
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.model.reading import Found
+from zarr_metadata.model.found import Found
 from zarr_metadata.problems import Loc, ValidationProblem, expected
 
 T = TypeVar("T")

@@ -11,8 +11,9 @@ from zarr_metadata.definition.context import Context, ScopeConflictError
 from zarr_metadata.definition.plugin import Plugin, Stored
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, Written, copied, text_of
+from zarr_metadata.model.found import Found
 from zarr_metadata.model.members import member_names
-from zarr_metadata.model.reading import Found, Reading
+from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.writer import JSONWriter
 from zarr_metadata.problems import MetadataValidationError, missing
 

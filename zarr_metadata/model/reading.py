@@ -1,8 +1,7 @@
 """Readings, and the one read that every reader, constructor and pydantic field ends in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import GetCoreSchemaHandler
@@ -15,79 +14,23 @@ from pydantic_core import (
 
 from zarr_metadata._wording import count
 from zarr_metadata.definition.checker import schema_of
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration, at_any_depth
-from zarr_metadata.definition.layout import Layout
+from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.plugin import Plugin, Stored
-from zarr_metadata.json_values.own import own
-from zarr_metadata.json_values.parse import parse
-from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, Frozen, JSONObject, text_of, view
+from zarr_metadata.json_values.load import BYTES, load
+from zarr_metadata.json_values.views import JSON, UNSET, Frozen, JSONObject, text_of, view
+from zarr_metadata.model.found import Found
 from zarr_metadata.model.members import Fields
 from zarr_metadata.model.repairs import marked_repairable
 from zarr_metadata.problems import (
-    Loc,
-    MetadataValidationError,
     Report,
     ValidationProblem,
     capped,
     report,
 )
-from zarr_metadata.v3.kinds import ExtraFieldDefinition
 
 M_co = TypeVar("M_co", covariant=True)
-_BYTES = bytes, bytearray, memoryview
-
-
-class Found:
-    """What both a reading and its model know."""
-
-    __slots__ = ()
-    _tree: Any
-    _context: Context
-    _layout: Layout | None = None
-    _extra: Mapping[str, Declaration] = EMPTY
-
-    @property
-    def context(self) -> Context:
-        """The context that the document was read in."""
-        return self._context
-
-    def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
-        """Each declaration at any depth, with its location."""
-        if self._layout is not None:
-            yield from self._layout.declarations
-        if self._extra:
-            yield from at_any_depth(((key,), field) for key, field in self._extra.items())
-
-    @property
-    def unclaimed_declarations(self) -> Mapping[Loc, UnclaimedDeclaration]:
-        """By location, each declaration that the context does not claim and a reader needs.
-
-        Extra fields that say `"must_understand": false` are left out.
-        """
-        return MappingProxyType(dict(self._unclaimed()))
-
-    def _unclaimed(self) -> list[tuple[Loc, UnclaimedDeclaration]]:
-        return [
-            (loc, d)
-            for loc, d in self.declarations()
-            if type(d) is UnclaimedDeclaration and not is_waived(d)
-        ]
-
-
-def is_waived(declaration: Declaration) -> bool:
-    """Whether it is an extra field that a reader may ignore."""
-    is_extra = issubclass(declaration.read_as, ExtraFieldDefinition)
-    return is_extra and declaration.configuration.get("must_understand") is False
-
-
-def load(value: object) -> tuple[Any, list[ValidationProblem]]:
-    """A tree of our own from bytes or from parsed JSON. It is `UNSET` if there is none to be had."""
-    try:
-        return (parse(bytes(value)), []) if isinstance(value, _BYTES) else own(value)
-    except MetadataValidationError as error:
-        return UNSET, list(error.problems)
 
 
 # A dataclass, because FastAPI then takes it as a request's body.
@@ -190,11 +133,14 @@ class Reading(Frozen, Found, Generic[M_co]):
         if isinstance(value, Stored):
             return cls._read(value.data, context)
         if isinstance(value, Reading):
-            is_same = isinstance(value, cls) and value.context == context
-            return value if is_same or value._tree is UNSET else cls._of(value._tree, context)  # type: ignore[return-value]
+            if isinstance(value, cls) and value.context == context:
+                return value
+            # Its tree cannot show the parts that were not JSON.
+            lost = [p for p in value.problems if p.kind == "invalid_json" or value._tree is UNSET]
+            return cls._of(value._tree, context)._after(lost)
         if isinstance(value, Found):
             return value._reading_as(cls, context)  # type: ignore[attr-defined, no-any-return]
-        if isinstance(value, _BYTES):
+        if isinstance(value, BYTES):
             # FastAPI passes on a body as bytes when it was not sent as JSON.
             message = "expected parsed JSON, found bytes (is the Content-Type application/json?)"
             return cls._of(UNSET, context)._after(

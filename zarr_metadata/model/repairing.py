@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from zarr_metadata._wording import count
 from zarr_metadata.definition.context import Context
-from zarr_metadata.model.reading import Reading, load
+from zarr_metadata.json_values.load import load
+from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.repairs import Repair, applied, renames_of, repairs_of
 from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadataReading
 from zarr_metadata.model.v2_nodes import ZarrV2NodeMetadataReading

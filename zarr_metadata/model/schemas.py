@@ -7,16 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from zarr_metadata.definition.base import Definition
-from zarr_metadata.definition.components import (
-    Components,
-    JSONSchema,
-    any_name,
-    first_of,
-    having,
-    merged,
-    when,
-)
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.data_type import TypeDefinition
+from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having, merged, when
 from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model.members import member_names, members_schema
 from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition

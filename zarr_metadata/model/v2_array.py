@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.configuration import Bounded, Natural
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.declarations import Declaration, Sound
+from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.read import ReadAs
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
 from zarr_metadata.model import schemas

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.keywords import JSONSchema
+from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.document import Document, Store, model_of, stored
 from zarr_metadata.model.members import Fields
-from zarr_metadata.model.reading import NodeReading, load
+from zarr_metadata.model.reading import NodeReading
 from zarr_metadata.problems import ValidationProblem, expected, under, unknown_key
 from zarr_metadata.v2.definition import CORE_V2_CONTEXT
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from zarr_metadata import limits
 from zarr_metadata._wording import count
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model import schemas
 from zarr_metadata.model.consolidated import ByPath, Consolidated, bad_parent, bad_path

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, Unpack
 
 from zarr_metadata._wording import count
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.declarations import Sound
+from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
 from zarr_metadata.model import schemas
 from zarr_metadata.model.document import model_of

@@ -8,15 +8,18 @@ from pydantic import BaseModel
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import Definition
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.canonical import simplest
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration, simplest
+from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration
+from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.read import read_member
 from zarr_metadata.json_values.views import EMPTY, JSON, view
 from zarr_metadata.model import schemas
 from zarr_metadata.model.document import Document
+from zarr_metadata.model.found import is_waived
 from zarr_metadata.model.members import Fields, Members
-from zarr_metadata.model.reading import NodeReading, is_waived
+from zarr_metadata.model.reading import NodeReading
 from zarr_metadata.problems import ValidationProblem, under
 from zarr_metadata.v3.contexts import CORE_AND_EXTENSIONS_CONTEXT
 

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from zarr_metadata import limits, model
-from zarr_metadata.model.reading import load
+from zarr_metadata.json_values.load import load
 from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.problems import under
 from zarr_metadata.store.hierarchy import Hierarchy, problems_in_store

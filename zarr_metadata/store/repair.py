@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.text import Edit, Text
 from zarr_metadata.json_values.views import view
 from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
 from zarr_metadata.model.consolidated import bad_path
-from zarr_metadata.model.reading import load
 from zarr_metadata.model.repairing import repairs_for
 from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.store.documents import read_file

@@ -8,11 +8,11 @@ from pydantic import Field, GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import CoreSchema, core_schema
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Bounded, Configuration, Natural
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.read import ReadAs
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.numbers import FLOAT16, FLOAT32, FLOAT64, Integer, product
 from zarr_metadata.problems import Loc, expected
 from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition

@@ -7,9 +7,10 @@ from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import Definition, Syntax
-from zarr_metadata.definition.components import Components, JSONSchema, any_name, first_of, having
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import TypeDefinition
+from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.problems import ValidationProblem, expected, missing
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
 
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Configuration, Natural
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, missing
 
 Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args
 
-from zarr_metadata.definition.base import Definition, Rule
+from zarr_metadata.definition.base import Definition
 from zarr_metadata.definition.configuration import Bounded
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import TypeDefinition, fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.read import ReadAs
+from zarr_metadata.definition.rules import Rule
 from zarr_metadata.json_values.views import JSON, UNSET
 from zarr_metadata.numbers import Number
 from zarr_metadata.v3.syntax import NAME, NAME_WORDS, Extension, Member

@@ -3,12 +3,12 @@
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.definition.base import apply
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.definition.read import read_afresh
+from zarr_metadata.definition.rules import apply
 from zarr_metadata.problems import ValidationProblem, under, wrong_rank
 from zarr_metadata.v3.kinds import (
     Chunk,

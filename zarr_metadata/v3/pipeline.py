@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from zarr_metadata import limits
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Faulty, Partial, apply, without
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.canonical import simplest, simplest_settings
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.data_type import fact
-from zarr_metadata.definition.declarations import Declaration, simplest, simplest_settings
+from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.keywords import JSONSchema
+from zarr_metadata.definition.rules import Faulty, Partial, apply, without
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.problems import Loc, ValidationProblem, expected, under
 from zarr_metadata.v3.kinds import (

@@ -8,15 +8,9 @@ from pydantic_core import ValidationError
 
 from zarr_metadata.definition.base import Definition, Syntax
 from zarr_metadata.definition.checker import Checker, schema_of
-from zarr_metadata.definition.components import (
-    Components,
-    JSONSchema,
-    any_name,
-    first_of,
-    having,
-    merged,
-)
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having, merged
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject
 from zarr_metadata.problems import ValidationProblem, expected
 

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Problems
-from zarr_metadata.definition.components import Components, JSONSchema, having, when
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.configuration import Configuration, Omittable
 from zarr_metadata.definition.data_type import fact, fill_problems
 from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.keywords import JSONSchema, having, when
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.numbers import Integer, Number, Rounding
 from zarr_metadata.problems import ValidationProblem, expected, under

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from zarr_metadata.definition.base import Problems
-from zarr_metadata.definition.components import having
 from zarr_metadata.definition.configuration import Configuration, Natural, Omittable
+from zarr_metadata.definition.keywords import having
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, missing
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import BytesBytesCodecDefinition

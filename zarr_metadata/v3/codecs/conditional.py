@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from zarr_metadata.definition.base import Problems
-from zarr_metadata.definition.components import Components, JSONSchema
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.configuration import Configuration, Omittable
+from zarr_metadata.definition.keywords import JSONSchema
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import BytesBytesCodecDefinition, CodecDefinition, Codecs

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from zarr_metadata.definition.base import Problems
-from zarr_metadata.definition.components import having
 from zarr_metadata.definition.configuration import Configuration
 from zarr_metadata.definition.data_type import fact
+from zarr_metadata.definition.keywords import having
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, Codecs

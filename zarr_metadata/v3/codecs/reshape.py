@@ -14,8 +14,8 @@ from pydantic import Field
 
 from zarr_metadata import limits
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Bounded, Configuration, Natural
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, past_limit
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk, Length

@@ -4,9 +4,9 @@ import operator
 from fractions import Fraction
 from typing import Any
 
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Configuration
 from zarr_metadata.definition.data_type import fact, fill_problems
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.numbers import Number, is_finite
 from zarr_metadata.problems import ValidationProblem, expected, under

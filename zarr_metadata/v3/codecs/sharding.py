@@ -5,11 +5,12 @@ from functools import cache
 from typing import Any, Literal
 
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Faulty, Problems
-from zarr_metadata.definition.components import Components, JSONSchema, having
+from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.configuration import Bounded, Configuration, Positive
 from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.keywords import JSONSchema, having
 from zarr_metadata.definition.read import resolve
+from zarr_metadata.definition.rules import Faulty, Problems
 from zarr_metadata.problems import expected, wrong_rank
 from zarr_metadata.v3 import pipeline, specs
 from zarr_metadata.v3.kinds import (

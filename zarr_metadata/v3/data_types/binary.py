@@ -7,8 +7,8 @@ from pydantic import Field
 
 from zarr_metadata._wording import count
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import DataTypeDefinition

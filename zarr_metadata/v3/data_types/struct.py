@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.base import Problems, apply
 from zarr_metadata.definition.configuration import Configuration
 from zarr_metadata.definition.data_type import fact, fill_problems, simplest_fill
 from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.rules import Problems, apply
 from zarr_metadata.json_values.views import JSON, JSONObject
 from zarr_metadata.problems import Loc, expected, missing, under, unknown_key
 from zarr_metadata.v3 import specs

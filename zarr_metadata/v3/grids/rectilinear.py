@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Problems
 from zarr_metadata.definition.configuration import Bounded, Configuration, Positive
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.numbers import chunks_in, product
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs

@@ -1,0 +1,58 @@
+"""Running a definition's rules, on a configuration that may have faulty settings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+from zarr_metadata import limits
+from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.problems import ValidationProblem
+
+Problems: TypeAlias = Iterable[ValidationProblem]
+
+
+Rule: TypeAlias = Callable[..., Problems]
+
+
+def apply(rules: Iterable[Rule], *arguments: Any) -> list[ValidationProblem]:
+    """The problems that rules yield, skipping each rule from where it needs a faulty setting."""
+    problems: list[ValidationProblem] = []
+    for rule in rules:
+        try:
+            for problem in rule(*arguments) or ():
+                problems.append(problem)
+                if len(problems) > limits.PROBLEMS:
+                    return problems
+        except Faulty:
+            continue
+    return problems
+
+
+class Faulty(AttributeError):
+    """A rule read a setting that has a problem."""
+
+
+class Partial:
+    """What is left of a configuration with problems. Reading a faulty setting raises `Faulty`."""
+
+    def __init__(self, type_: Any, settings: Mapping[str, Any]) -> None:
+        vars(self).update(settings, _type=type_)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in getattr(self._type, "__pydantic_fields__", (name,)) or hasattr(
+            Configuration, name
+        ):
+            raise Faulty(name)
+        member = getattr(self._type, name)  # a method or a property of the configuration's class
+        return member.__get__(self) if hasattr(member, "__get__") else member
+
+    def __iter__(self) -> Any:
+        raise Faulty
+
+
+def without(definition: Any, configuration: Any, problems: Problems) -> Any:
+    """The configuration less the settings in which the problems lie."""
+    faulty = {definition.checker.name_of(problem.loc[0]) for problem in problems if problem.loc}
+    if not faulty - {None}:
+        return configuration
+    settings = {k: v for k, v in vars(configuration).items() if k not in faulty and k != "_type"}
+    return Partial(definition.configuration, settings)
