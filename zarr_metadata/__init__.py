@@ -1,85 +1,19 @@
 """Validate Zarr metadata: v3 `zarr.json`, and v2 `.zarray`, `.zgroup`, `.zattrs` and `.zmetadata`."""
 
-from zarr_metadata.model import (
-    UNSET,
-    JSONWriter,
-    MetadataValidationError,
-    Reading,
-    Repair,
-    Repaired,
-    ScopeConflictError,
-    ValidationProblem,
-    ZarrV2ArrayMetadata,
-    ZarrV2ArrayMetadataReading,
-    ZarrV2ConsolidatedMetadata,
-    ZarrV2ConsolidatedMetadataReading,
-    ZarrV2GroupMetadata,
-    ZarrV2GroupMetadataReading,
-    ZarrV2NodeMetadata,
-    ZarrV2NodeMetadataReading,
-    ZarrV3ArrayMetadata,
-    ZarrV3ArrayMetadataReading,
-    ZarrV3ConsolidatedMetadata,
-    ZarrV3ConsolidatedMetadataReading,
-    ZarrV3GroupMetadata,
-    ZarrV3GroupMetadataReading,
-    ZarrV3NodeMetadata,
-    ZarrV3NodeMetadataReading,
-    ZarrV3UnknownNodeMetadataReading,
-    node_metadata_from_json_v3,
-    node_metadata_from_key_value_v2,
-    node_metadata_from_key_value_v3,
-    read_array_metadata_v2,
-    read_array_metadata_v3,
-    read_consolidated_metadata_v2,
-    read_consolidated_metadata_v3,
-    read_group_metadata_v2,
-    read_group_metadata_v3,
-    read_node_metadata_v2,
-    read_node_metadata_v3,
-    read_repaired_consolidated_metadata_v2,
-    read_repaired_node_metadata_v2,
-    read_repaired_node_metadata_v3,
-)
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "UNSET",
-    "JSONWriter",
-    "MetadataValidationError",
-    "Reading",
-    "Repair",
-    "Repaired",
-    "ScopeConflictError",
-    "ValidationProblem",
-    "ZarrV2ArrayMetadata",
-    "ZarrV2ArrayMetadataReading",
-    "ZarrV2ConsolidatedMetadata",
-    "ZarrV2ConsolidatedMetadataReading",
-    "ZarrV2GroupMetadata",
-    "ZarrV2GroupMetadataReading",
-    "ZarrV2NodeMetadata",
-    "ZarrV2NodeMetadataReading",
-    "ZarrV3ArrayMetadata",
-    "ZarrV3ArrayMetadataReading",
-    "ZarrV3ConsolidatedMetadata",
-    "ZarrV3ConsolidatedMetadataReading",
-    "ZarrV3GroupMetadata",
-    "ZarrV3GroupMetadataReading",
-    "ZarrV3NodeMetadata",
-    "ZarrV3NodeMetadataReading",
-    "ZarrV3UnknownNodeMetadataReading",
-    "node_metadata_from_json_v3",
-    "node_metadata_from_key_value_v2",
-    "node_metadata_from_key_value_v3",
-    "read_array_metadata_v2",
-    "read_array_metadata_v3",
-    "read_consolidated_metadata_v2",
-    "read_consolidated_metadata_v3",
-    "read_group_metadata_v2",
-    "read_group_metadata_v3",
-    "read_node_metadata_v2",
-    "read_node_metadata_v3",
-    "read_repaired_consolidated_metadata_v2",
-    "read_repaired_node_metadata_v2",
-    "read_repaired_node_metadata_v3",
-]
+from zarr_metadata import model
+
+if TYPE_CHECKING:
+    from zarr_metadata.model import *  # noqa: F403
+else:
+    __all__ = model.__all__
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(model, name)
+        return globals()[name]
+
+    def __dir__():
+        return __all__

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from pydantic import GetCoreSchemaHandler
+from pydantic import GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import InitErrorDetails, PydanticCustomError, ValidationError, core_schema
 
 from zarr_metadata.definition.context import Context
@@ -69,6 +69,11 @@ class Plugin:
     def _json_schema(self, schema: Schema, handler: Any) -> Any:
         context = self.context or self.reading._default_context
         return self.reading._json_schema(context, handler, of_model=self.model is not None)
+
+
+def either(reading: type, model: type) -> GetPydanticSchema:
+    """Annotates a union of models that one read tells apart, so that no tag shows in a location."""
+    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema())
 
 
 def validation_error(title: str, problems: tuple[ValidationProblem, ...]) -> ValidationError:

@@ -1,16 +1,11 @@
-"""The readers that undo known writer bugs, and then read strictly."""
+"""What the repairing readers do: undo known writer bugs, and then read strictly."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from zarr_metadata._wording import count
-from zarr_metadata.definition.context import Context
-from zarr_metadata.json_values.load import load
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.repairs import Repair, applied, renames_of, repairs_of
-from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadataReading
-from zarr_metadata.model.v2_nodes import ZarrV2NodeMetadataReading
 from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.model.v3_nodes import ZarrV3NodeMetadataReading
 from zarr_metadata.v3 import envelope
@@ -56,34 +51,8 @@ def repairs_for(reading: Any) -> list[Repair]:
     return repairs
 
 
-def _repaired(reading: R) -> Repaired[R]:
+def repaired(reading: R) -> Repaired[R]:
     repairs = tuple(repairs_for(reading))
     if repairs:
         reading = reading._build(applied(reading._tree, repairs), reading.context)
     return Repaired(reading, repairs)
-
-
-def read_repaired_node_metadata_v3(
-    document: object, context: Context | None = None
-) -> Repaired[ZarrV3NodeMetadataReading]:
-    """Repair a `zarr.json`, with the entries of its consolidated metadata, and read the result."""
-    return _repaired(ZarrV3NodeMetadataReading._read(document, context))
-
-
-def read_repaired_node_metadata_v2(
-    files: Mapping[str, object], context: Context | None = None
-) -> Repaired[ZarrV2NodeMetadataReading]:
-    """Repair a v2 node's files, and read the result."""
-    reading = ZarrV2NodeMetadataReading._read_files(files, context)
-    repairs = tuple(repairs_for(reading))
-    if repairs:
-        file = applied(load(files[".zarray"])[0], repairs)
-        reading = ZarrV2NodeMetadataReading._read_files({**files, ".zarray": file}, context)
-    return Repaired(reading, repairs)
-
-
-def read_repaired_consolidated_metadata_v2(
-    document: object, context: Context | None = None
-) -> Repaired[ZarrV2ConsolidatedMetadataReading]:
-    """Repair the entries of a `.zmetadata`, and read the result."""
-    return _repaired(ZarrV2ConsolidatedMetadataReading._read(document, context))

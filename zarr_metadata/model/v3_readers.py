@@ -1,17 +1,11 @@
-"""The readers. Each takes parsed JSON or the stored bytes, and raises for no input."""
+"""The v3 readers. Each takes parsed JSON or the stored bytes, and raises for no input."""
 
-from collections.abc import Mapping
 from typing import Annotated, TypeAlias
 
-from pydantic import GetPydanticSchema
-
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.plugin import Plugin
+from zarr_metadata.definition.plugin import either
 from zarr_metadata.model.document import Store, model_of, stored
-from zarr_metadata.model.v2_array import ZarrV2ArrayMetadata, ZarrV2ArrayMetadataReading
-from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadataReading
-from zarr_metadata.model.v2_group import ZarrV2GroupMetadata, ZarrV2GroupMetadataReading
-from zarr_metadata.model.v2_nodes import V2Node, ZarrV2NodeMetadataReading
+from zarr_metadata.model.repairing import Repaired, repaired
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata, ZarrV3ArrayMetadataReading
 from zarr_metadata.model.v3_consolidated import ZarrV3ConsolidatedMetadataReading
 from zarr_metadata.model.v3_group import ZarrV3GroupMetadata, ZarrV3GroupMetadataReading
@@ -21,20 +15,10 @@ from zarr_metadata.model.v3_nodes import (
     ZarrV3UnknownNodeMetadataReading,
 )
 
-
-def _either(reading: type, model: type) -> GetPydanticSchema:
-    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema())
-
-
 ZarrV3NodeMetadata: TypeAlias = Annotated[
-    ZarrV3ArrayMetadata | ZarrV3GroupMetadata, _either(ZarrV3NodeMetadataReading, V3Node)
+    ZarrV3ArrayMetadata | ZarrV3GroupMetadata, either(ZarrV3NodeMetadataReading, V3Node)
 ]
 """An array or a group, told apart by `node_type`. No tag shows in an error's location."""
-
-ZarrV2NodeMetadata: TypeAlias = Annotated[
-    ZarrV2ArrayMetadata | ZarrV2GroupMetadata, _either(ZarrV2NodeMetadataReading, V2Node)
-]
-"""A v2 group if it has no member but `zarr_format` and `attributes`, and otherwise an array."""
 
 
 def read_node_metadata_v3(
@@ -65,34 +49,6 @@ def read_consolidated_metadata_v3(
     return ZarrV3ConsolidatedMetadataReading._read(member, context)
 
 
-def read_node_metadata_v2(
-    files: Mapping[str, object], context: Context | None = None
-) -> ZarrV2NodeMetadataReading:
-    """Read a v2 node from a mapping of `.zarray` or `.zgroup`, and `.zattrs` if there is one."""
-    return ZarrV2NodeMetadataReading._read_files(files, context)
-
-
-def read_array_metadata_v2(
-    document: object, context: Context | None = None
-) -> ZarrV2ArrayMetadataReading:
-    """Read a `.zarray`, with its attributes, if any, as the member `attributes`."""
-    return ZarrV2ArrayMetadataReading._read(document, context)
-
-
-def read_group_metadata_v2(
-    document: object, context: Context | None = None
-) -> ZarrV2GroupMetadataReading:
-    """Read a `.zgroup`, with its attributes, if any, as the member `attributes`."""
-    return ZarrV2GroupMetadataReading._read(document, context)
-
-
-def read_consolidated_metadata_v2(
-    document: object, context: Context | None = None
-) -> ZarrV2ConsolidatedMetadataReading:
-    """Read a `.zmetadata`: every entry, and the tree that they form."""
-    return ZarrV2ConsolidatedMetadataReading._read(document, context)
-
-
 def node_metadata_from_json_v3(
     document: object, context: Context | None = None
 ) -> ZarrV3ArrayMetadata | ZarrV3GroupMetadata:
@@ -107,8 +63,8 @@ def node_metadata_from_key_value_v3(
     return node_metadata_from_json_v3(stored(store, "zarr.json"), context)
 
 
-def node_metadata_from_key_value_v2(
-    store: Store, context: Context | None = None
-) -> ZarrV2ArrayMetadata | ZarrV2GroupMetadata:
-    """The model of the v2 node that a store holds. Raises `MetadataValidationError`."""
-    return model_of(read_node_metadata_v2(store, context))
+def read_repaired_node_metadata_v3(
+    document: object, context: Context | None = None
+) -> Repaired[ZarrV3NodeMetadataReading]:
+    """Repair a `zarr.json`, with the entries of its consolidated metadata, and read the result."""
+    return repaired(ZarrV3NodeMetadataReading._read(document, context))
