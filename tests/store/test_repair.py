@@ -73,10 +73,12 @@ def test_an_interrupted_run_loses_nothing(tmp_path, monkeypatch):
     assert contents(tmp_path) == saved(v3(0))
 
 
-@pytest.mark.parametrize("part", ["", "g/a"])
-def test_a_copy_never_gets_a_value_that_its_node_contradicts(tmp_path, part):
-    write(tmp_path, v3(7) | {"zarr.json": v3(None)["zarr.json"]})
-    assert repair_hierarchy(tmp_path / part, write=True).files == ()
+@pytest.mark.parametrize("null_in", ["zarr.json", "g/a/zarr.json"])
+def test_a_null_fill_stays_if_the_store_has_another_value_for_it(tmp_path, null_in):
+    files = saved(v3(7) | {null_in: v3(None)[null_in]})
+    write(tmp_path, files)
+    for store in tmp_path, tmp_path / "g/a", files:
+        assert repair_hierarchy(store).files == ()
 
 
 def test_copies_are_found_through_a_link_to_the_node(tmp_path):

@@ -64,6 +64,7 @@ def test_spellings_of_one_dtype(a, b):
             ["dtype.1.0 duplicate_field", "dtype.1.1 bad_name"],
         ),
         ({"dtype": "|O"}, ["filters no_object_codec"]),
+        ({"dtype": [["a", [["b", "|O"]]]]}, ["filters no_object_codec"]),
         ({"dtype": "|O", "filters": [{"id": "zlib"}]}, ["filters.0 no_object_codec"]),
         ({"dtype": "|O", "compressor": {"id": "vlen-utf8"}}, []),
         ({"chunks": [0, 0], "shape": [0, 1]}, ["chunks.1 out_of_range"]),

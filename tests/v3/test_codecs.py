@@ -79,6 +79,10 @@ def reshape(*shape):
             ["codecs.1.codecs.0 codec_order", "codecs.1.header_bits out_of_range"],
         ),
         ([cast("int8"), "bytes"], []),
+        (
+            [cast("int8"), ext("numcodecs.delta", dtype="<i2"), "bytes"],
+            ["codecs.2.endian missing_key"],
+        ),
         ([cast("complex64"), LITTLE], ["codecs.0.data_type codec_data_type"]),
         ([cast("float32", out_of_range="wrap"), LITTLE], ["codecs.0.out_of_range not_allowed"]),
         ([ext("scale_offset", scale=0), LITTLE], ["codecs.0.scale zero_scale"]),

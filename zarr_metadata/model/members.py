@@ -9,7 +9,7 @@ from pydantic_core import ValidationError, core_schema
 from zarr_metadata.definition.checker import Checker, schema_of
 from zarr_metadata.definition.core_schemas import Schema, mark_of, rewrite
 from zarr_metadata.json_values.views import Unset
-from zarr_metadata.problems import ValidationProblem
+from zarr_metadata.problems import ValidationProblem, changed
 
 T = TypeVar("T")
 
@@ -59,4 +59,8 @@ class Members(Checker):
             return self.validate(tree), []
         except ValidationError as error:
             problems = self.problems(error, tree)
+            if type(tree) is str:
+                problems = [
+                    changed(p, message=f"{p.message} (pass JSON text as bytes)") for p in problems
+                ]
             return self.salvage(tree, {p.loc[0] for p in problems if p.loc}), problems

@@ -48,7 +48,8 @@ class Repair:
         return f"<Repair {self.code} at {place(self.loc)}>"
 
 
-def _at(tree: Any, loc: Loc) -> Any:
+def value_at(tree: Any, loc: Loc) -> Any:
+    """The value at a place, or `UNSET`."""
     for step in loc:
         try:
             tree = tree[step]
@@ -69,7 +70,7 @@ def repairs_of(problems: Sequence[ValidationProblem], fields: Fields, scan: Scan
     zarr_format = 3 if isinstance(context, ZarrV3Context) else 2
     proposed = []
     for problem in problems:
-        before = _at(tree, problem.loc)
+        before = value_at(tree, problem.loc)
         for bug in _BUGS.get((zarr_format, problem.code), ()) if problem.loc else ():
             if (after := bug.undo(problem.loc, before, fields)) is not NO:
                 proposed.append(_repair(bug, problem.loc, before, after))

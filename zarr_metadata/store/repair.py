@@ -8,18 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.text import Edit, Text
-from zarr_metadata.json_values.views import view
 from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
 from zarr_metadata.model.consolidated import bad_path
 from zarr_metadata.model.repairing import repairs_for
 from zarr_metadata.model.v2_consolidated import key_of
+from zarr_metadata.store.copies import Copies, node_file
 from zarr_metadata.store.documents import read_file
 from zarr_metadata.store.hierarchy import Hierarchy
 from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
 from zarr_metadata.store.walk import Settings
-from zarr_metadata.v3 import envelope
 
 
 @dataclass(frozen=True)
@@ -47,36 +45,22 @@ def _repaired(key: str, data: bytes, repairs: list[Repair]) -> Iterator[Repaired
         yield RepairedFile(key, tuple(repairs), data, text.edited(edits), tuple(edits))
 
 
-def _repairs(source: Source | None, key: str, data: Any, settings: Settings) -> list[Repair]:
-    """A file's repairs, but for any that would give a copy another value than its node has."""
-    folder, _, name = key.rpartition("/")
+def _repairs(copies: Copies, key: str, data: Any, settings: Settings) -> list[Repair]:
+    name = key.rpartition("/")[2]
     if type(data) is not bytes or name == ".zattrs":
         return []
-
-    def contradicts(repair: Repair) -> bool:
-        # Of all the bugs, only a null fill value has lost what it stood for.
-        node = _node_file(repair) if repair.code == "null_fill" else None
-        tree = load(source.get(key_of(folder, node)))[0] if source and node else None
-        return type(tree) is dict and view(tree.get("fill_value")) not in (None, repair.after)
-
-    return [r for r in repairs_for(read_file(name, data, settings)) if not contradicts(r)]
-
-
-def _node_file(repair: Repair) -> str | None:
-    """The key of the file whose consolidated copy a repair lies in, if it lies in one."""
-    if repair.loc[:2] == (envelope.KEY, "metadata"):
-        key = f"{repair.loc[2]}/zarr.json"
-    else:
-        key = str(repair.loc[1]) if repair.loc[0] == "metadata" else ""
-    return None if bad_path(key, 2, ()) else key
+    return [
+        r for r in repairs_for(read_file(name, data, settings)) if not copies.contradict(key, r)
+    ]
 
 
 def repairs_in(
     source: Source | None, files: Mapping[str, Any], settings: Settings
 ) -> Iterator[RepairedFile]:
     """Those of the files that have repairs, the deepest first."""
+    copies = Copies(source)
     for key in sorted(files, key=lambda key: -key.count("/")):
-        yield from _repaired(key, files[key], _repairs(source, key, files[key], settings))
+        yield from _repaired(key, files[key], _repairs(copies, key, files[key], settings))
 
 
 def originals(source: Source, hierarchy: Hierarchy) -> dict[str, Any]:
@@ -104,7 +88,7 @@ def repairs_above(folder: str, settings: Settings, *, and_below: bool) -> Iterat
                     done.add(real)
                     copies = [
                         r
-                        for r in _repairs(source, file, files[file], settings)
+                        for r in _repairs(Copies(source), file, files[file], settings)
                         if _is_of(r, path, and_below)
                     ]
                     key = os.path.relpath(os.path.join(above, file), folder).replace(os.sep, "/")
@@ -115,7 +99,7 @@ def repairs_above(folder: str, settings: Settings, *, and_below: bool) -> Iterat
 
 def _is_of(repair: Repair, path: str, and_below: bool) -> bool:
     """Whether a repair lies in the entry for a node, or for one below it."""
-    file = _node_file(repair) or ""
+    file = node_file(repair) or ""
     return bool(file) and (
         file.rpartition("/")[0] == path or (and_below and file.startswith(key_of(path, "")))
     )

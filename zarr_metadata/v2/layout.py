@@ -4,6 +4,7 @@ from typing import Any
 
 from zarr_metadata._wording import show
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.declarations import at_any_depth
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.numbers import chunks_in
 from zarr_metadata.problems import ValidationProblem, expected, wrong_rank
@@ -38,7 +39,8 @@ class ArrayLayout(Layout):
         elif chunks is not None:
             self.chunk_shape = chunks
             self.has_shape_rules = 0 in chunks
-        if self.data_type and self.data_type.definition is OBJECT:
+        dtypes = at_any_depth([((), self.data_type)] if self.data_type else [])
+        if any(dtype.definition is OBJECT for _, dtype in dtypes):
             self._check_object_codec()
 
     def _check_object_codec(self) -> None:

@@ -67,10 +67,10 @@ def _codec(kind: type[CodecDefinition], name: str, **more: Any) -> CodecDefiniti
 
 
 def _converted(key: str, codec: Any, chunk: Chunk) -> Chunk:
-    """The chunk in the dtype that a parameter names, if it names one."""
+    """The chunk in the dtype that a parameter names. A null one stands for the `dtype` parameter."""
     dtype: Any = getattr(codec, key, UNSET)
     if dtype is None:
-        return chunk._replace(fill_value=UNSET)
+        dtype = getattr(codec, "dtype", UNSET)
     name = dtype and numpy_dtype(dtype).name
     known = name and CORE_AND_EXTENSIONS_CONTEXT.claimant(DataTypeDefinition, name)
     return Chunk(
