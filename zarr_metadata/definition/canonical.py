@@ -62,11 +62,12 @@ def _members(model: BaseModel, *, whole: bool) -> dict[str, JSON]:
                 spelled, field.get_default(call_default_factory=True, validated_data=vars(model))
             )
         ):
-            settings[key_of(name, field)] = spelled
+            settings[json_key(name, field)] = spelled
     return settings
 
 
-def key_of(name: str, field: Any) -> str:
+def json_key(name: str, field: Any) -> str:
+    """The key that a model's field has in a document."""
     return field.validation_alias if type(field.validation_alias) is str else name
 
 

@@ -9,7 +9,7 @@ from pydantic_core import CoreSchema, core_schema
 from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition
 from zarr_metadata.definition.canonical import (
-    key_of,
+    json_key,
     simplest,
 )
 from zarr_metadata.definition.context import Context
@@ -139,7 +139,7 @@ def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
         yield loc, value
     elif isinstance(value, BaseModel):
         for name, field in type(value).__pydantic_fields__.items():
-            yield from held_by(getattr(value, name), (*loc, key_of(name, field)))
+            yield from held_by(getattr(value, name), (*loc, json_key(name, field)))
     elif isinstance(value, tuple | Mapping):
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
             yield from held_by(item, (*loc, key))

@@ -23,6 +23,11 @@ def node_file(repair: Repair) -> str | None:
     return None if bad_path(key, 2, ()) else key
 
 
+def both_paths(folder: str) -> list[str]:
+    """A local folder as it is named and, if a link leads to it, as it is. Groups may be above both."""
+    return list(dict.fromkeys([os.path.abspath(folder), os.path.realpath(folder)]))
+
+
 class Copies:
     """Looks up a node's fill value wherever the store has it."""
 

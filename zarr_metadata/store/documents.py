@@ -29,19 +29,18 @@ def file_bytes(path: str) -> Any:
 
 def read_file(name: str, data: Any, settings: Settings) -> Any:
     """The reading of one file. If its name does not tell its kind, its contents do."""
-    v2, v3 = settings.context_for(2), settings.context_for(3)
-    if name not in FILES and type(tree := load(data)[0]) is dict:
-        if "zarr_consolidated_format" in tree:
-            name = ".zmetadata"
-        elif tree.get("zarr_format") == 2 and "node_type" not in tree:
-            return model.ZarrV2NodeMetadataReading._read(data, v2)
-    if name == ".zmetadata":
-        return model.read_consolidated_metadata_v2(data, v2)
-    return (
-        model.read_node_metadata_v2({name: data}, v2)
-        if name in V2_FILES
-        else model.read_node_metadata_v3(data, v3)
-    )
+    if name in V2_FILES:
+        return model.read_node_metadata_v2({name: data}, settings.context_for(2))
+    tree, problems = load(data)
+    members = tree if name not in FILES and type(tree) is dict else {}
+    kind: type[model.Reading[Any]]
+    if name == ".zmetadata" or "zarr_consolidated_format" in members:
+        kind, zarr_format = model.ZarrV2ConsolidatedMetadataReading, 2
+    elif members.get("zarr_format") == 2 and "node_type" not in members:
+        kind, zarr_format = model.ZarrV2NodeMetadataReading, 2
+    else:
+        kind, zarr_format = model.ZarrV3NodeMetadataReading, 3
+    return kind._of(tree, kind._checked(settings.context_for(zarr_format)))._after(problems)
 
 
 def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hierarchy:

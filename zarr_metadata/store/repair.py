@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +13,7 @@ from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
 from zarr_metadata.model.consolidated import bad_path
 from zarr_metadata.model.repairing import repairs_for
 from zarr_metadata.model.v2_consolidated import key_of
-from zarr_metadata.store.copies import Copies, node_file
+from zarr_metadata.store.copies import Copies, both_paths, node_file
 from zarr_metadata.store.documents import read_file
 from zarr_metadata.store.hierarchy import Hierarchy
 from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
@@ -73,28 +73,31 @@ def originals(source: Source, hierarchy: Hierarchy) -> dict[str, Any]:
     return {key: source.get(key) for key in keys if not bad_path(key, 2, ())}
 
 
-def repairs_above(folder: str, settings: Settings, *, and_below: bool) -> Iterator[RepairedFile]:
+def repairs_above(
+    folder: str, settings: Settings, *, and_below: bool, skip: Container[str]
+) -> Iterator[RepairedFile]:
     """The repairs of a local node's copies in the consolidated metadata beside and above it."""
     done = set()
-    for above in dict.fromkeys([os.path.abspath(folder), os.path.realpath(folder)]):
-        path, name = "", "."
-        while name:
-            source = Directory(above)
-            files = {file: source.get(file) for file in ("zarr.json", ".zmetadata", ".zgroup")}
-            if path and not any(files.values()):
+    for above, path, name, data in _consolidated_above(folder):
+        file = os.path.join(above, name)
+        key, real = os.path.relpath(file, folder).replace(os.sep, "/"), os.path.realpath(file)
+        if real not in done and key not in skip:
+            repairs = _repairs(Copies(Directory(above)), name, data, settings)
+            yield from _repaired(key, data, [r for r in repairs if _is_of(r, path, and_below)])
+        done.add(real)
+
+
+def _consolidated_above(folder: str) -> Iterator[tuple[str, str, str, Any]]:
+    """Each file that may hold a node's copy: its folder, the node's path there, its name and bytes."""
+    for above in both_paths(folder):
+        yield above, "", ".zmetadata", Directory(above).get(".zmetadata")
+        path = ""
+        while name := os.path.basename(above):
+            above, path = os.path.dirname(above), f"{name}/{path}".rstrip("/")
+            files = {file: Directory(above).get(file) for file in ("zarr.json", ".zmetadata")}
+            if not any(files.values()) and not Directory(above).get(".zgroup"):
                 break
-            for file in ("zarr.json", ".zmetadata") if path else (".zmetadata",):
-                if (real := os.path.realpath(f"{above}/{file}")) not in done:
-                    done.add(real)
-                    copies = [
-                        r
-                        for r in _repairs(Copies(source), file, files[file], settings)
-                        if _is_of(r, path, and_below)
-                    ]
-                    key = os.path.relpath(os.path.join(above, file), folder).replace(os.sep, "/")
-                    yield from _repaired(key, files[file], copies)
-            above, name = os.path.split(above)
-            path = f"{name}/{path}".rstrip("/")
+            yield from ((above, path, file, data) for file, data in files.items())
 
 
 def _is_of(repair: Repair, path: str, and_below: bool) -> bool:

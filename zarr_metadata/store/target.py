@@ -72,10 +72,8 @@ class Target:
             wanted = {**repair.originals(self.source, hierarchy), **wanted}
         files = list(repair.repairs_in(source, wanted, settings))
         if is_in_store:
-            above = repair.repairs_above(
-                str(folder), settings, and_below=self.file is None or len(hierarchy.nodes) > 1
-            )
-            files += [file for file in above if file.key not in wanted]
+            and_below = self.file is None or len(hierarchy.nodes) > 1
+            files += repair.repairs_above(str(folder), settings, and_below=and_below, skip=wanted)
         for done, file in enumerate(files if write else ()):
             try:
                 repair.write(str(folder), file)
