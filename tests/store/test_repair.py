@@ -81,6 +81,18 @@ def test_a_null_fill_stays_if_the_store_has_another_value_for_it(tmp_path, null_
         assert repair_hierarchy(store).files == ()
 
 
+def test_a_copy_is_heard_through_a_link_to_the_node(tmp_path):
+    write(tmp_path / "store", v3(7) | {"g/a/zarr.json": v3(None)["g/a/zarr.json"]})
+    (tmp_path / "link").symlink_to("store/g/a")
+    assert repair_hierarchy(tmp_path / "link").files == ()
+
+
+def test_what_was_not_checked_is_still_told_after_repairs(tmp_path):
+    write(tmp_path, v3(None))
+    (tmp_path / "gone").symlink_to("nowhere")
+    assert repair_hierarchy(tmp_path).hierarchy.unchecked == ('"gone", a link to nothing',)
+
+
 def test_copies_are_found_through_a_link_to_the_node(tmp_path):
     write(tmp_path / "store", v3(None))
     (tmp_path / "link").symlink_to("store/g/a")

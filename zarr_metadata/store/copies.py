@@ -42,9 +42,11 @@ class Copies:
         if repair.code != "null_fill" or name != "zarr.json" or self._source is None:
             return False
         path = key_of(folder, node_file(repair) or name).rpartition("/")[0]
+        paths = [path]
         if isinstance(self._source, Directory):  # whose groups may go on above its root
-            path = os.path.abspath(os.path.join(self._source.root, path))
-        return any(view(fill) not in (UNSET, None, repair.after) for fill in self._fills(path))
+            paths = both_paths(os.path.join(self._source.root, path))
+        fills = (fill for path in paths for fill in self._fills(path))
+        return any(view(fill) not in (UNSET, None, repair.after) for fill in fills)
 
     def _fills(self, path: str) -> Iterator[Any]:
         yield value_at(self._tree(path), ("fill_value",))

@@ -138,6 +138,7 @@ class Overlay(Source):
 
     def __init__(self, source: Source, files: Iterable[RepairedFile]) -> None:
         self._source, self.can_list, self.workers = source, source.can_list, source.workers
+        self.dead_links = source.dead_links
         self._files: Mapping[str, bytes] = {file.key: file.after for file in files}
 
     def get(self, key: str) -> Any:

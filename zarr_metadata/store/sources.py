@@ -3,7 +3,7 @@
 import os
 import stat
 import zipfile
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
@@ -53,7 +53,7 @@ class Source:
 
     can_list = True
     workers = 1
-    dead_links: tuple[str, ...] = ()  # each may have been a node
+    dead_links: Collection[str] = ()  # each may have been a node
 
     def get(self, key: str) -> Any:
         raise NotImplementedError
@@ -70,6 +70,7 @@ class Source:
 class Directory(Source):
     def __init__(self, root: str) -> None:
         self.root = root
+        self.dead_links: set[str] = set()
 
     def get(self, key: str) -> Any:
         path = f"{self.root}/{key}"
@@ -101,7 +102,7 @@ class Directory(Source):
             names = []
             for entry in entries:
                 if entry.is_symlink() and not os.path.exists(entry):
-                    self.dead_links += (f"{path}/{entry.name}".lstrip("/"),)
+                    self.dead_links.add(f"{path}/{entry.name}".lstrip("/"))
                 elif entry.is_dir():
                     names.append(entry.name)
             return names

@@ -245,7 +245,8 @@ class Walk:
                 "that consolidated metadata leaves out" if root.consolidated else "below the root"
             )
             self.unchecked.append(f"nodes {which}, since plain HTTP cannot list a store")
-        self.unchecked += [f"{_named(path)}, a link to nothing" for path in self.source.dead_links]
+        dead = sorted(self.source.dead_links, key=lambda path: (_depth(path), path))
+        self.unchecked += [f"{_named(path)}, a link to nothing" for path in dead]
         other = 5 - root.zarr_format
         # A server that cannot list often refuses a key that is not there.
         if root.zarr_format and self.source.can_list and fetch_node(self.source, "", other):
