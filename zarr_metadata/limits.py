@@ -8,6 +8,7 @@ LIST_LENGTH = 1024  # dimensions of an array; codecs in one list
 INTEGER_DIGITS = 4300  # also the parser's own
 NAME_DIGITS = 19
 PROBLEMS = 1000
+STORE_DEPTH = 64  # levels of folders in a store
 
 # Not a limit on input: the most memory that one context spends on what it has read before.
 CACHE_BYTES = 64 * 2**20

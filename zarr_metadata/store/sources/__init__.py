@@ -8,12 +8,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeAlias
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from zarr_metadata import limits
 from zarr_metadata.json_values.parse import TOO_LARGE
 from zarr_metadata.json_values.views import Written
 from zarr_metadata.problems import MetadataValidationError
+from zarr_metadata.store.sources.locations import is_url as is_url
+from zarr_metadata.store.sources.locations import local_path as local_path
+from zarr_metadata.store.sources.locations import split_url as split_url
+from zarr_metadata.store.sources.locations import without_secrets as without_secrets
 
 Location: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -201,10 +205,6 @@ class Remote(Source):
         return [prefix.rpartition("/")[2] for prefix in prefixes]
 
 
-def is_url(location: object) -> bool:
-    return isinstance(location, str) and "://" in location and not location.startswith("file://")
-
-
 @contextmanager
 def opened(
     location: Location, anonymous: bool, options: Mapping[str, Any] | None
@@ -223,8 +223,3 @@ def opened(
             archive = zipfile.ZipFile(path)
         with archive:
             yield _zipped(archive)
-
-
-def local_path(location: str | os.PathLike[str]) -> str:
-    path = os.fspath(location)
-    return unquote(urlsplit(path).path) if path.startswith("file://") else path
