@@ -29,6 +29,9 @@ def test_the_plain_route_gives_each_status_and_place():
     with TestClient(plain) as client:
         for case in cases("*.jsonl"):
             response = client.post("/node", content=case["text"].encode(), headers=JSON)
+            if case.get("entries_valid") is False:  # a route checks the entries too
+                case["at"] = [*case.get("at", []), ["consolidated_metadata"]]
+                case["valid"] = False
             assert (
                 response.status_code in {True: [200], False: [422], None: [200, 422]}[case["valid"]]
             ), case["id"]

@@ -65,3 +65,45 @@ def test_each_consolidated_entry_is_checked():
     ]
     reading = zm.read_consolidated_metadata_v2(zmetadata({"a/.zarray": zarray()}))
     assert found(UNITS.check(reading)) == ["metadata.a/.zattrs.units attributes"]
+
+
+def holding(**entries):
+    return group(consolidated_metadata=envelope(entries))
+
+
+FOREIGN = array(codecs=[LITTLE, "acme.x"])
+ENTRY = "consolidated_metadata.metadata"
+
+
+def test_a_group_is_checked_with_its_entries_at_any_nesting():
+    reading = zm.read_node_metadata_v3(holding(a=FOREIGN, g=holding(b=FOREIGN, c=array(shape=1))))
+    arrays = Policy(node_type="array", refuse_unclaimed=True)
+    assert found(arrays.check(arrays.check(reading))) == [
+        f"{ENTRY}.a.codecs.1 unclaimed",
+        f"{ENTRY}.g.{ENTRY}.b.codecs.1 unclaimed",
+        f"{ENTRY}.g.{ENTRY}.c.shape wrong_type",
+    ]
+    groups = Policy(node_type="group", refuse_unclaimed=True)
+    assert found(groups.check(groups.check(reading))) == [f"{ENTRY}.g.{ENTRY}.c.shape wrong_type"]
+    assert found(reading) == []
+
+
+@pytest.mark.parametrize("more", [{}, {"other": 1}])
+def test_a_context_that_does_not_claim_the_envelope_hides_no_entry(more):
+    document = group(consolidated_metadata=envelope({"a": FOREIGN}) | more)
+    reading = zm.read_node_metadata_v3(document, type(CORE_CONTEXT)())
+    assert f"{ENTRY}.a.codecs.1 unclaimed" in found(Policy(refuse_unclaimed=True).check(reading))
+
+
+def test_a_policy_checks_the_entries_of_a_model():
+    adapter = TypeAdapter(Annotated[zm.ZarrV3NodeMetadata, Policy(refuse_unclaimed=True)])
+    with pytest.raises(ValidationError, match=rf"{ENTRY}\.a\.codecs\.1"):
+        adapter.validate_python(zm.ZarrV3GroupMetadata(holding(a=FOREIGN)))
+
+
+def test_entries_are_read_once():
+    seen = []
+    watch = Policy(node_type="array", rules=[seen.append])
+    reading = watch.check(watch.check(zm.read_node_metadata_v3(holding(a=array()))))
+    assert len(seen) == 2 and seen[0] is seen[1]
+    assert reading.metadata.consolidated().nodes["a"] is seen[0].metadata

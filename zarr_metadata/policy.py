@@ -15,7 +15,9 @@ from zarr_metadata.definition.plugin import adjusted
 from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model.consolidated import Consolidated
 from zarr_metadata.model.reading import Reading
-from zarr_metadata.problems import ValidationProblem, changed, expected, past_limit
+from zarr_metadata.model.v3_consolidated import consolidated_in
+from zarr_metadata.problems import ValidationProblem, changed, expected, past_limit, under
+from zarr_metadata.v3 import envelope
 
 __all__ = ["Policy"]
 
@@ -49,23 +51,27 @@ class Policy:
     def check(self, reading: R) -> R:
         """The reading with this policy's problems after its own, and so no model if there are any.
 
-        In consolidated metadata, each entry is checked.
+        Each entry of consolidated metadata is checked too, by the specs and by the policy,
+        whether the reading is of that metadata or of the v3 group that holds it.
         """
         if not isinstance(reading, Reading):
             raise TypeError(
                 f"expected a reading, such as read_node_metadata_v3 gives, found {reading!r}"
             )
+        whole = reading._with_entries()
+        found = islice(self._problems_within(reading), limits.PROBLEMS + 1)
+        return whole._with(list(dict.fromkeys(chain(whole.problems, found))))
+
+    def _problems_within(self, reading: Reading[Any]) -> Iterator[ValidationProblem]:
+        """The problems of every node in a document, located in that document."""
         if isinstance(reading, Consolidated):
-            found: Iterator[ValidationProblem] = (
-                changed(problem, loc=reading._place(path, problem.loc))
-                for path, node in reading._nodes.items()
-                for problem in self._problems(node)
-            )
-        else:
-            found = self._problems(reading)
-        return reading._with(
-            list(dict.fromkeys(chain(reading.problems, islice(found, limits.PROBLEMS + 1))))
-        )
+            for path, node in reading._nodes.items():
+                for problem in self._problems_within(node):
+                    yield changed(problem, loc=reading._place(path, problem.loc))
+            return
+        yield from self._problems(reading)
+        if entries := consolidated_in(reading):
+            yield from under((envelope.KEY,), self._problems_within(entries))
 
     def _problems(self, node: Any) -> Iterator[ValidationProblem]:
         if (
@@ -75,7 +81,7 @@ class Policy:
         ):
             return
         if self.refuse_unclaimed:
-            for loc, declaration in node.unclaimed_declarations.items():
+            for loc, declaration in node._unclaimed():
                 what = f"a supported {declaration.read_as.label}"
                 yield expected(loc, "unclaimed", what, declaration.name)
         if self.attributes is not None and node.attributes is not None:

@@ -62,10 +62,11 @@ def repair(reading: Posted) -> RepairResult:
     if reading.document is UNSET:
         return RepairResult(repairs=[], report=reading.report(), document=None)
     result = read_repaired_node_metadata_v3(reading.document)
+    report = result.reading.report()  # which, unlike the reader, covers consolidated entries
     return RepairResult(
         repairs=[str(change) for change in result.repairs[:1000]],
-        report=result.reading.report(),
-        document=result.reading.metadata,
+        report=report,
+        document=result.reading.metadata if report.valid else None,
     )
 
 

@@ -1,7 +1,10 @@
+import pickle
+
 import pytest
+from pydantic import TypeAdapter, ValidationError
 
 import zarr_metadata as zm
-from tests.helpers import ZGROUP, array, envelope, found, group, zarray, zmetadata
+from tests.helpers import ZGROUP, array, encoded, envelope, found, group, zarray, zmetadata
 
 
 def test_v3_entries_and_their_tree():
@@ -72,3 +75,43 @@ def test_entries_compare_as_models():
     assert a == b
     entries = {".zarray": zarray(dtype="<u1"), ".zattrs": {}}, {".zarray": zarray(dtype="|u1")}
     assert len({zm.ZarrV2ConsolidatedMetadata(zmetadata(e)) for e in entries}) == 1
+
+
+INNER = group(consolidated_metadata=envelope({"b": array(fill_value=0.5), "c": array(x=1)}))
+OUTER = group(consolidated_metadata=envelope({"g": INNER}))
+WITHIN = ("consolidated_metadata", "metadata", "g", "consolidated_metadata", "metadata")
+READINGS = TypeAdapter(zm.ZarrV3NodeMetadataReading)
+
+
+@pytest.mark.parametrize(
+    "validate",
+    [
+        lambda: zm.ZarrV3GroupMetadata.model_validate(OUTER),
+        lambda: zm.ZarrV3GroupMetadata.model_validate_json(encoded(OUTER)),
+        lambda: TypeAdapter(zm.ZarrV3NodeMetadata).validate_json(encoded(OUTER)),
+    ],
+)
+def test_pydantic_checks_a_groups_entries(validate):
+    with pytest.raises(ValidationError) as raised:
+        validate()
+    assert [error["loc"] for error in raised.value.errors()] == [(*WITHIN, "b", "fill_value")]
+
+
+def test_a_reader_stops_at_the_envelope_and_its_report_does_not():
+    reading, whole = zm.read_node_metadata_v3(OUTER), READINGS.validate_python(OUTER)
+    report = reading.report()
+    assert not report.valid and report == whole.report()
+    assert [problem.loc for problem in report.problems] == [(*WITHIN, "b", "fill_value")]
+    assert [unclaimed.loc for unclaimed in report.unclaimed] == [(*WITHIN, "c", "x")]
+    assert reading.metadata == zm.ZarrV3GroupMetadata(OUTER)
+    assert not reading.problems and not reading.unclaimed_declarations
+    for same in whole, pickle.loads(pickle.dumps(whole)), READINGS.validate_python(whole):
+        assert (same.problems, same.metadata) == (report.problems, None)
+        assert list(same.unclaimed_declarations) == [(*WITHIN, "c", "x")]
+
+
+def test_a_part_of_an_entry_that_is_not_json_is_reported_once():
+    document = group(consolidated_metadata=envelope({"a": array(shape={1})}))
+    assert found(READINGS.validate_python(document)) == [
+        "consolidated_metadata.metadata.a.shape not_json"
+    ]

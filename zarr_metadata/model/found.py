@@ -1,6 +1,6 @@
 """What a reading and its model both know of a document."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
 
@@ -22,6 +22,8 @@ class Found:
     _context: Context
     _layout: Layout | None = None
     _extra: Mapping[str, Declaration] = EMPTY
+    # In a v3 group with consolidated metadata: reads the entries once, and gives their reading.
+    _read_entries: Callable[[], Any] | None = None
 
     @property
     def context(self) -> Context:

@@ -51,6 +51,7 @@ class Reading(Frozen, Found, Generic[M_co]):
     _model: ClassVar[Any]
     _default_context: ClassVar[Context]
     _node_types: ClassVar[list[str]] = []
+    _covers_entries = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -66,10 +67,15 @@ class Reading(Frozen, Found, Generic[M_co]):
         return view(self._tree)
 
     def report(self) -> Report:
-        """A summary to send in a response."""
+        """A summary to send in a response. It covers a group's consolidated entries too."""
+        whole = self._with_entries()
         return report(
-            self.problems, ((loc, d.name) for loc, d in self.unclaimed_declarations.items())
+            whole.problems, ((loc, d.name) for loc, d in whole.unclaimed_declarations.items())
         )
+
+    def _with_entries(self) -> Self:
+        """This reading, with what is found in the consolidated entries if it is of a v3 group."""
+        return self
 
     @classmethod
     def _read(cls, value: object, context: Context | None) -> Self:
@@ -129,7 +135,13 @@ class Reading(Frozen, Found, Generic[M_co]):
 
     @classmethod
     def _from_field(cls, value: Any, context: Context) -> Self:
-        """Read what pydantic was given for a field."""
+        """Read what pydantic was given for a field. A model is taken as its constructor made it."""
+        if isinstance(value, Found) and not isinstance(value, Reading):
+            return value._reading_as(cls, context)  # type: ignore[attr-defined, no-any-return]
+        return cls._from_data(value, context)._with_entries()
+
+    @classmethod
+    def _from_data(cls, value: Any, context: Context) -> Self:
         if isinstance(value, Stored):
             return cls._read(value.data, context)
         if isinstance(value, Reading):
@@ -138,8 +150,6 @@ class Reading(Frozen, Found, Generic[M_co]):
             # Its tree cannot show the parts that were not JSON.
             lost = [p for p in value.problems if p.kind == "invalid_json" or value._tree is UNSET]
             return cls._of(value._tree, context)._after(lost)
-        if isinstance(value, Found):
-            return value._reading_as(cls, context)  # type: ignore[attr-defined, no-any-return]
         if isinstance(value, BYTES):
             # FastAPI passes on a body as bytes when it was not sent as JSON.
             message = "expected parsed JSON, found bytes (is the Content-Type application/json?)"
@@ -187,7 +197,8 @@ class Reading(Frozen, Found, Generic[M_co]):
         return f"<{type(self).__name__}: {count(len(self.problems), 'problem')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (type(self), self._tree, self._context, self.problems, self.metadata)
+        arguments = type(self), self._tree, self._context, self.problems, self.metadata
+        return _unpickle, arguments, {"_covers_entries": True} if self._covers_entries else None
 
 
 def _serialize(model: Any, info: Any) -> JSONObject:

@@ -1,12 +1,13 @@
 """The `consolidated_metadata` of a v3 group, with every entry read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from zarr_metadata import limits
 from zarr_metadata._wording import count
 from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model import schemas
@@ -15,7 +16,7 @@ from zarr_metadata.model.document import Document, Store, model_of, stored
 from zarr_metadata.model.members import Fields, Members, member_names
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.v3_nodes import ZarrV3NodeMetadataReading
-from zarr_metadata.problems import MetadataValidationError, ValidationProblem, missing, under
+from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, missing, under
 from zarr_metadata.v3 import envelope
 from zarr_metadata.v3.contexts import CORE_AND_EXTENSIONS_CONTEXT
 
@@ -36,7 +37,19 @@ class ConsolidatedMembers(TypedDict, total=False):
     metadata: Mapping[str, JSON]
 
 
-class ZarrV3ConsolidatedMetadata(Consolidated, Document):
+class _Entries(Consolidated):
+    __slots__ = ()
+
+    def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
+        """Each declaration of each entry, and of the entries of a group among them."""
+        yield from super().declarations()
+        for path, node in self._nodes.items():
+            if inner := consolidated_in(node):
+                for loc, declaration in inner.declarations():
+                    yield self._place(path, (envelope.KEY, *loc)), declaration
+
+
+class ZarrV3ConsolidatedMetadata(_Entries, Document):
     """Copies of the documents of all the nodes below a Zarr v3 group.
 
     Attributes:
@@ -118,7 +131,7 @@ def is_empty_envelope(tree: Any) -> bool:
     return type(tree) is dict and not tree.get("metadata") and not ENVELOPE.read(tree)[1]
 
 
-class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3ConsolidatedMetadata]):
+class ZarrV3ConsolidatedMetadataReading(_Entries, Reading[ZarrV3ConsolidatedMetadata]):
     """The reading of a group's consolidated metadata. Problems are located by path."""
 
     _model = ZarrV3ConsolidatedMetadata
@@ -155,9 +168,6 @@ class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3Consolidated
         return schemas.v3_consolidated(components, ZarrV3ConsolidatedMetadata, node)
 
 
-def consolidated_in(node: ZarrV3NodeMetadataReading) -> ZarrV3ConsolidatedMetadataReading | None:
-    """The reading of the entries in a group's envelope, if it has a sound one."""
-    member = node.extra_fields.get(envelope.KEY) if node.node_type == "group" else None
-    if member is None or member.definition is None or member.problems:
-        return None
-    return ZarrV3ConsolidatedMetadataReading._of(member._tree, node.context)
+def consolidated_in(node: Reading[Any]) -> ZarrV3ConsolidatedMetadataReading | None:
+    """The reading of the entries in a v3 group's envelope, if it has a sound one."""
+    return node._read_entries() if node._read_entries else None
