@@ -7,13 +7,16 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
 from tests.helpers import ROOT
+
+S3_KEYS = {"access_key_id": "key", "secret_access_key": "secret"}
 
 
 @contextmanager
@@ -51,6 +54,76 @@ def service():
         yield url
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
+@contextmanager
+def serving(handler):
+    with Server(("127.0.0.1", 0), handler) as running:
+        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{running.server_port}"
+        running.shutdown()
+
+
+@pytest.fixture
+def serve():
+    """Start a server from a function, and return its URL and the list of the requests it gets.
+
+    The function takes a request, and returns `(status, body)`, `(status, body, headers)`, or the
+    raw bytes to send before hanging up.
+    """
+
+    def start(answer):
+        requests = []
+
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def handle(self):
+                with suppress(ConnectionError):
+                    super().handle()
+
+            def do_GET(self):
+                requests.append(SimpleNamespace(path=self.path, headers=self.headers))
+                response = answer(requests[-1])
+                if isinstance(response, bytes):
+                    self.close_connection = True
+                    self.wfile.write(response)
+                    return
+                status, body, headers = (*response, {})[:3]
+                self.send_response(status)
+                for name, value in {"Content-Length": len(body), **headers}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body)
+
+            def log_message(self, *arguments):
+                pass
+
+        return servers.enter_context(serving(Handler)), requests
+
+    with ExitStack() as servers:
+        yield start
+
+
+@pytest.fixture
+def cloud():
+    """The storage options that point a cloud's URL at a server of ours, with dummy credentials."""
+
+    def options(scheme, endpoint, **more):
+        settings = {
+            "s3": {"endpoint": endpoint, "region": "us-east-1", **S3_KEYS},
+            "gs": {"base_url": endpoint, "skip_signature": True},
+            "az": {"endpoint": endpoint, "account_name": "account", "skip_signature": True},
+        }
+        once = {"retry_config": {"max_retries": 0}, "client_options": {"allow_http": True}}
+        return settings[scheme] | once | more
+
+    return options
+
+
 @pytest.fixture
 def http(tmp_path):
     """The URL of `tmp_path`. Anything with "secret" in its path is refused."""
@@ -62,13 +135,8 @@ def http(tmp_path):
         def log_message(self, *arguments):
             pass
 
-    class Server(ThreadingHTTPServer):
-        request_queue_size = 128
-
-    with Server(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as running:
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{running.server_port}"
-        running.shutdown()
+    with serving(partial(Handler, directory=tmp_path)) as url:
+        yield url
 
 
 @pytest.fixture
@@ -88,10 +156,9 @@ def s3(tmp_path):
         "-q",
     ]
     with server(["rclone", "serve", "s3", str(tmp_path), *settings]) as url:
-        keys = {"access_key_id": "key", "secret_access_key": "secret"}
         yield {
             "endpoint": url,
             "region": "us-east-1",
-            **keys,
+            **S3_KEYS,
             "client_options": {"allow_http": True},
         }

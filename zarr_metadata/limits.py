@@ -9,6 +9,9 @@ INTEGER_DIGITS = 4300  # also the parser's own
 NAME_DIGITS = 19
 PROBLEMS = 1000
 STORE_DEPTH = 64  # levels of folders in a store
+# All the compressed metadata of one store may inflate to this, plus a multiple of its own size.
+INFLATED_BYTES = 32 * 2**20
+INFLATION_RATIO = 20
 
 # Not a limit on input: the most memory that one context spends on what it has read before.
 CACHE_BYTES = 64 * 2**20

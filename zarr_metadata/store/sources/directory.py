@@ -1,0 +1,78 @@
+"""A store in a local directory."""
+
+import errno
+import os
+import stat
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from zarr_metadata import limits
+from zarr_metadata.store.sources.base import Source, require_inside
+from zarr_metadata.store.sources.errors import StoreError, failing_as, reason_of
+from zarr_metadata.store.sources.sizes import OVERSIZED
+
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_NO_TARGET = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+
+
+class Directory(Source):
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.dead_links: set[str] = set()
+
+    def get(self, key: str) -> Any:
+        path = self._path_of(key)
+        try:
+            return _read(path)
+        except (OSError, ValueError) as error:
+            if isinstance(error, FileNotFoundError) and not os.path.islink(path):
+                return None
+            raise StoreError(f"cannot read {path}: {reason_of(error)}") from error
+
+    def folders(self, path: str) -> Iterable[str]:
+        folder = self._path_of(path) if path else self.root
+        with failing_as(f"list {folder}", OSError, ValueError), os.scandir(folder) as entries:
+            names = []
+            for entry in entries:
+                if entry.is_symlink() and _leads_nowhere(entry):
+                    self.dead_links.add(f"{path}/{entry.name}".lstrip("/"))
+                elif entry.is_dir():
+                    names.append(entry.name)
+            return names
+
+    def identity(self, path: str) -> Hashable:
+        return os.path.realpath(os.path.join(self.root, path))
+
+    def _path_of(self, key: str) -> str:
+        require_inside(key, os.sep)
+        return f"{self.root}/{key}"
+
+
+def _read(path: str) -> Any:
+    # Half the system calls of `open` and `read`, which are most of a large store's time.
+    handle = os.open(path, _READ)
+    try:
+        status = os.fstat(handle)
+        if stat.S_ISDIR(status.st_mode):
+            return None
+        if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
+            raise OSError("not a regular file")
+        if status.st_size > limits.DOCUMENT_BYTES:
+            return OVERSIZED
+        data = os.read(handle, status.st_size)
+        while len(data) < status.st_size and (more := os.read(handle, status.st_size)):
+            data += more
+        return data
+    finally:
+        os.close(handle)
+
+
+def _leads_nowhere(link: os.DirEntry[str]) -> bool:
+    """Whether a link's target is absent. One that we may not look at could be a node."""
+    try:
+        os.stat(link)
+    except OSError as error:
+        if error.errno in _NO_TARGET:
+            return True
+        raise StoreError(f"cannot follow the link {link.path}: {reason_of(error)}") from error
+    return False

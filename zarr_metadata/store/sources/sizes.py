@@ -1,0 +1,66 @@
+"""The limits on how many bytes a source hands over."""
+
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from zarr_metadata import limits
+from zarr_metadata.json_values.parse import TOO_LARGE
+from zarr_metadata.json_values.views import Written
+from zarr_metadata.problems import MetadataValidationError, ValidationProblem, past_limit
+
+PIECE_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Oversized(Written):
+    """Stands for a file that is too large to load. Reading it gives that problem."""
+
+    problem: ValidationProblem = TOO_LARGE
+
+    @property
+    def _tree(self) -> Any:
+        raise MetadataValidationError([self.problem])
+
+
+OVERSIZED = Oversized()
+OVERINFLATED = Oversized(
+    past_limit(
+        (),
+        "too_large",
+        f"{limits.INFLATED_BYTES // 2**20} MiB of metadata in the store,"
+        f" plus {limits.INFLATION_RATIO} times its compressed size",
+    )
+)
+
+
+class InflationBudget:
+    """How much the compressed files of one store may still inflate to, all together."""
+
+    def __init__(self) -> None:
+        self._left = limits.INFLATED_BYTES
+        self._lock = threading.Lock()
+
+    def earn(self, compressed_bytes: int) -> None:
+        with self._lock:
+            self._left += compressed_bytes * limits.INFLATION_RATIO
+
+    def spend(self, inflated_bytes: int) -> bool:
+        """Take this much if it is left, and say whether it was."""
+        with self._lock:
+            is_left = inflated_bytes <= self._left
+            self._left -= inflated_bytes if is_left else 0
+            return is_left
+
+
+def joined(pieces: Iterable[bytes], budget: InflationBudget | None = None) -> bytes | Oversized:
+    """A file from its pieces. No more of them are asked for once it is past a limit."""
+    data = bytearray()
+    for piece in pieces:
+        if len(data) + len(piece) > limits.DOCUMENT_BYTES:
+            return OVERSIZED
+        if budget and not budget.spend(len(piece)):
+            return OVERINFLATED
+        data += piece
+    return bytes(data)
