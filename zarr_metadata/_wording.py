@@ -36,6 +36,8 @@ def _scalar(value: Any, width: int) -> str:
         return str(value) if value.bit_length() < 4 * width else "an integer too long to show"
     if value is None or kind is bool or kind is float:
         return json.dumps(value)
+    if kind.__name__ == "HugeNumber":
+        return str(value.text[: width + 1])
     return f"a Python {printable(kind.__name__)}"
 
 

@@ -2,6 +2,7 @@
 
 DOCUMENT_BYTES = 256 * 2**20
 HTTP_BODY_BYTES = 16 * 2**20
+JSON_VALUES = 10_000_000  # with keys; parsed, each takes up to about 100 bytes
 JSON_DEPTH = 200  # also the parser's own, which cannot be changed
 DECLARATION_DEPTH = 32
 LIST_LENGTH = 1024  # dimensions of an array; codecs in one list

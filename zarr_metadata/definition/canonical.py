@@ -36,7 +36,7 @@ def simplest_settings(declaration: Any) -> Any:
 
 def spell(value: Any) -> JSON:
     """A parsed value as JSON, with declarations at their simplest."""
-    if value is None or type(value) in (str, int, float, bool):
+    if value is None or type(value) in (str, int, bool) or isinstance(value, float):
         return value
     if isinstance(value, Draft):
         return simplest(value)

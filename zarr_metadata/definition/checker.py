@@ -1,6 +1,5 @@
 """Running pydantic on one part of a tree, to get problems and whatever can still be used."""
 
-import marshal
 import threading
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -13,6 +12,7 @@ from zarr_metadata import limits
 from zarr_metadata.definition.configuration import STRICT
 from zarr_metadata.definition.core_schemas import Schema, for_json, mark_of, rewrite
 from zarr_metadata.definition.messages import problems_of
+from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.problems import LEFT_OUT, ValidationProblem
 
 _CONFIG = CoreConfig(strict=True, allow_inf_nan=False)
@@ -64,7 +64,7 @@ class Checker:
         errors = error.errors(include_url=False) if error.error_count() <= _SAMPLE else []
         cut: set[int] = set()
         if self._stops_early or not errors:
-            sample = tree if len(marshal.dumps(tree, 2)) < _SAMPLE else _sampled(tree, cut)
+            sample = tree if len(fingerprint(tree)) < _SAMPLE else _sampled(tree, cut)
             # A container that was cut short says nothing about the real one.
             more = [e for e in self.every_error(sample, scope) if id(e["input"]) not in cut]
             known = {e["loc"] for e in more}

@@ -1,6 +1,5 @@
 """Reading one declaration with the definition that claims it."""
 
-import marshal
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +24,7 @@ from zarr_metadata.definition.draft import Draft
 from zarr_metadata.definition.messages import locate
 from zarr_metadata.definition.rules import Partial, apply, without
 from zarr_metadata.json_values.own import own
+from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.problems import (
     LEFT_OUT,
     MetadataValidationError,
@@ -61,7 +61,7 @@ def read_declaration(
     context: Context, kind: type[Definition], tree: Any, depth: int = 1
 ) -> Declaration:
     """The declaration that a tree is, from the context's cache if it was seen before."""
-    text: Any = tree if type(tree) is str else marshal.dumps(tree, 2)
+    text: Any = tree if type(tree) is str else fingerprint(tree)
     key: Any = kind, depth, text
     cache = context._cache
     declaration: Declaration | None = cache.entries.get(key)

@@ -5,7 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.json_values.parse import TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS
+from zarr_metadata.json_values.huge import HugeNumber
+from zarr_metadata.json_values.parse import (
+    TOO_DEEP,
+    TOO_LARGE,
+    TOO_MANY_DIGITS,
+    TOO_MANY_VALUES,
+)
 from zarr_metadata.json_values.views import Written
 from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, expected
 
@@ -42,11 +48,12 @@ def _loc(path: _Path) -> Loc:
 
 
 class _Copier:
-    __slots__ = ("copies", "problems", "size")
+    __slots__ = ("copies", "problems", "size", "values")
 
     def __init__(self) -> None:
         self.problems: list[ValidationProblem] = []
         self.size = 0  # never more than the length of the JSON text
+        self.values = 0  # those copied, with their keys
         # A shared part is copied once but counted each time, so doubling is refused at once.
         self.copies: dict[int, tuple[Any, int, int, object]] = {}
 
@@ -64,6 +71,9 @@ class _Copier:
             return known[0]
         before = self.size
         self.size = before + 2 * len(value)
+        self.values += len(value) * (2 if kind is dict else 1)
+        if self.values > limits.JSON_VALUES:
+            raise MetadataValidationError([TOO_MANY_VALUES])
         if self.size > limits.DOCUMENT_BYTES or (depth >= limits.JSON_DEPTH and value):
             self.grow(0)
             message = TOO_DEEP.message + ", or a value that contains itself"
@@ -106,7 +116,7 @@ class _Copier:
         elif kind is str:
             if not self.is_text(value):
                 return self.refuse(path, "Unicode text without a lone surrogate", value)
-        elif not (value is None or kind is bool or kind is float):
+        elif not (value is None or kind in (bool, float, HugeNumber)):
             return self.refuse(path, "a JSON value", value)
         return value
 

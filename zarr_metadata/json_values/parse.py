@@ -9,9 +9,11 @@ import jiter
 
 from zarr_metadata import limits
 from zarr_metadata._wording import WIDTH, printable, show
+from zarr_metadata.json_values.huge import float_of, may_have_huge
 from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, past_limit
 
 TOO_LARGE = past_limit((), "too_large", f"{limits.DOCUMENT_BYTES // 2**20} MiB of JSON")
+TOO_MANY_VALUES = past_limit((), "too_large", f"{limits.JSON_VALUES:,} values and keys")
 TOO_DEEP = past_limit((), "too_deep", f"{limits.JSON_DEPTH} levels of nesting")
 TOO_MANY_DIGITS = past_limit((), "too_many_digits", f"{limits.INTEGER_DIGITS:,} digits in a number")
 
@@ -20,11 +22,37 @@ def parse(data: bytes) -> Any:
     """The tree that the bytes spell. Raises `MetadataValidationError` if there is none."""
     if len(data) > limits.DOCUMENT_BYTES:
         raise MetadataValidationError([TOO_LARGE])
+    if len(data) > limits.JSON_VALUES and _count_values(data) > limits.JSON_VALUES:
+        raise MetadataValidationError([TOO_MANY_VALUES])
     data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        return jiter.from_json(data, catch_duplicate_keys=True, cache_mode="keys")
+        tree = jiter.from_json(data, catch_duplicate_keys=True, cache_mode="keys")
     except ValueError as error:
         raise MetadataValidationError([_explain(str(error), data)]) from None
+    if not may_have_huge(data):
+        return tree
+    del tree  # jiter has checked the text, but cannot keep a number's digits
+    try:
+        return json.loads(data, parse_float=float_of)
+    except OverflowError:
+        raise MetadataValidationError([TOO_MANY_DIGITS]) from None
+
+
+def _count_values(data: bytes) -> int:
+    """How many values and keys the text has, without the memory that parsing them would take.
+
+    Each but the first follows one of `,:[{` outside a string. An empty container counts twice.
+    """
+    found = sum(map(data.count, b",:[{"))
+    if found <= limits.JSON_VALUES:
+        return found
+    data = data.replace(b"\\\\", b"").replace(b'\\"', b"")  # every quote now opens or closes
+    found = in_string = 0
+    for start in range(0, len(data), 2**20):
+        pieces = data[start : start + 2**20].split(b'"')
+        found += sum(map(b"".join(pieces[in_string::2]).count, b",:[{"))
+        in_string = (in_string + len(pieces) - 1) % 2
+    return found
 
 
 def position(problem: ValidationProblem) -> tuple[int, int] | None:

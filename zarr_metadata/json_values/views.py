@@ -1,6 +1,8 @@
 """Read-only views of a tree, and copies of it."""
 
 import json
+import marshal
+import pickle
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, Final, Literal, TypeAlias
@@ -127,6 +129,14 @@ def copied(value: Any, array: type = tuple) -> JSON:
     if kind is list or kind is tuple:
         return array([copied(item, array) for item in value])
     return copied(value._tree, array) if kind is JSONObject else value
+
+
+def fingerprint(tree: Any) -> bytes:
+    """Bytes that two trees share only if they are written alike. Unlike `==`, it tells true from 1."""
+    try:
+        return marshal.dumps(tree, 2)
+    except ValueError:  # it holds a `HugeNumber`
+        return pickle.dumps(tree)
 
 
 # Text tells true from 1 and -0.0 from 0.0, and finds NaN equal to itself.

@@ -1,6 +1,5 @@
 """What the arrays of both formats share: a shape, and a layout that many arrays have."""
 
-import marshal
 from itertools import repeat
 from typing import Any
 
@@ -11,6 +10,7 @@ from zarr_metadata._wording import show
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.layout import Layout
+from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.model.found import Found
 from zarr_metadata.model.members import Fields, Members, member_names
 from zarr_metadata.numbers import product
@@ -74,7 +74,7 @@ class ArrayScanner:
             return fields, problems
         rank = len(fields["shape"]) if "shape" in fields else _rank_of(tree)
         values = (*map(tree.get, self._keys, _ABSENT), rank)
-        key = marshal.dumps(values, 2)
+        key = fingerprint(values)
         cache = context._cache
         layout = cache.entries.get(key)
         if layout is None:

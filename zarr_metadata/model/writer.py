@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from zarr_metadata.json_values.huge import encoded
+
 
 @dataclass(frozen=True, kw_only=True)
 class JSONWriter:
@@ -46,5 +48,5 @@ class JSONWriter:
         )
 
     def _write(self, tree: Any) -> bytes:
-        text = self._encoder.encode(tree)
+        text = encoded(self._encoder, tree)
         return (text + "\n" if self.trailing_newline else text).encode()
