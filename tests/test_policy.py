@@ -1,8 +1,12 @@
 import pickle
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Annotated, NamedTuple
 
 import pytest
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, RootModel, TypeAdapter, ValidationError
+from typing_extensions import TypeAliasType, TypedDict
 
 import zarr_metadata as zm
 from examples.house_rules import ARRAYS
@@ -107,3 +111,106 @@ def test_entries_are_read_once():
     reading = watch.check(watch.check(zm.read_node_metadata_v3(holding(a=array()))))
     assert len(seen) == 2 and seen[0] is seen[1]
     assert reading.metadata.consolidated().nodes["a"] is seen[0].metadata
+
+
+Node = zm.ZarrV3NodeMetadata
+CLAIMED = Policy(refuse_unclaimed=True)
+ZSTD = array(codecs=[LITTLE, ext("zstd", level=1)])
+
+
+class Keyed(TypedDict):
+    type: Node
+
+
+class Named(NamedTuple):
+    node: Node
+
+
+class Envelope(BaseModel):
+    node: Node
+
+
+@dataclass
+class Record:
+    node: Node
+
+
+class Tree(BaseModel):
+    node: Node
+    children: list["Tree"] = []
+
+
+class Branch(TypedDict):
+    node: Node
+    children: list["Branch"]
+
+
+Alias = TypeAliasType("Alias", Node)
+Aliases = TypeAliasType("Aliases", list[Alias])
+
+
+@pytest.mark.parametrize(
+    ("annotation", "wrap"),
+    [
+        (tuple[int, Node], lambda node: [1, node]),
+        (tuple[Node, ...], lambda node: [node]),
+        (dict[str, Node], lambda node: {"a": node}),
+        (Sequence[Node], lambda node: [node]),
+        (frozenset[Node], lambda node: [node]),
+        (Keyed, lambda node: {"type": node}),
+        (Named, lambda node: [node]),
+        (Alias, lambda node: node),
+        (Aliases, lambda node: [node]),
+    ],
+)
+def test_an_annotation_reaches_every_node_and_changes_no_other_use(annotation, wrap):
+    strict = Annotated[Node | annotation, InContext(CORE_CONTEXT), CLAIMED]
+    adapter = TypeAdapter(tuple[annotation, strict, annotation])
+    assert adapter.validate_python([wrap(ZSTD), wrap(array()), wrap(FOREIGN)])
+    assert adapter.json_schema()
+    for document in ZSTD, FOREIGN:
+        with pytest.raises(ValidationError, match="unclaimed"):
+            adapter.validate_python([wrap(array()), wrap(document), wrap(array())])
+
+
+@pytest.mark.parametrize("extra", [CLAIMED, InContext(CORE_CONTEXT)])
+@pytest.mark.parametrize(
+    "holder", [Envelope, list[Envelope], Record, Tree, Branch, RootModel[Node]]
+)
+def test_an_annotation_that_could_not_be_enforced_is_refused(holder, extra):
+    with pytest.raises(TypeError, match="annotate the Zarr field itself"):
+        TypeAdapter(Annotated[Node | holder, extra])
+
+
+def test_an_annotation_on_a_model_within_itself_is_refused():
+    with pytest.raises(TypeError, match="recursive"):
+
+        class Chain(BaseModel):
+            node: Node
+            next: "Annotated[Node | Chain, CLAIMED]"
+
+
+def test_a_class_that_needs_no_change_may_be_annotated():
+    class Checked(BaseModel):
+        node: Annotated[Node, CLAIMED]
+
+    adapter = TypeAdapter(Annotated[Node | Checked | Attributes, CLAIMED])
+    for value in FOREIGN, {"node": FOREIGN}:
+        with pytest.raises(ValidationError, match="unclaimed"):
+            adapter.validate_python(value)
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        CLAIMED,
+        [CORE_CONTEXT, CLAIMED],
+        {"user": 1, "policy": CLAIMED},
+        {"zarr": {"policies": (CLAIMED,)}},
+        SimpleNamespace(policy=CLAIMED),
+    ],
+)
+def test_a_policy_in_the_validation_context_is_enforced(context):
+    assert Envelope.model_validate({"node": array()}, context=context)
+    with pytest.raises(ValidationError, match=r"node\.codecs\.1"):
+        Envelope.model_validate({"node": FOREIGN}, context=context)

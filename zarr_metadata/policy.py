@@ -1,17 +1,16 @@
 """House rules: what a service asks of a document beyond the specs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Literal, TypeVar
 
-from pydantic import GetCoreSchemaHandler, TypeAdapter, ValidationError
-from pydantic_core import CoreSchema
+from pydantic import TypeAdapter, ValidationError
 
 from zarr_metadata import limits
 from zarr_metadata.definition.messages import problems_of
-from zarr_metadata.definition.plugin import adjusted
+from zarr_metadata.definition.plugin import HouseRules
 from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model.consolidated import Consolidated
 from zarr_metadata.model.reading import Reading
@@ -25,9 +24,10 @@ R = TypeVar("R", bound=Reading[Any])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Policy:
+class Policy(HouseRules):
     """House rules as a value. Call `check`, or put it in `Annotated` on a model or a reading.
 
+    It applies in pydantic's validation context too, alone or among that context's values.
     The rules run even when the document breaks the spec, so that all problems come at once.
 
     Attributes:
@@ -111,13 +111,3 @@ class Policy:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_adapter"}
-
-    def __get_pydantic_core_schema__(
-        self, source: Any, handler: GetCoreSchemaHandler
-    ) -> CoreSchema:
-        schema: CoreSchema = adjusted(
-            handler(source),
-            self,
-            lambda plugin: replace(plugin, checks=(*plugin.checks, self.check)),
-        )
-        return schema

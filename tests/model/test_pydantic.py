@@ -1,10 +1,12 @@
 """Models and readings as pydantic types."""
 
 import json
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Union
 
 import pytest
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, RootModel, TypeAdapter, ValidationError, create_model
+from typing_extensions import TypeAliasType
 
 import zarr_metadata as zm
 from tests.helpers import LITTLE, NAN, array, encoded, ext, group, zarray
@@ -132,3 +134,85 @@ def test_an_annotation_with_nothing_to_act_on_is_an_error():
     for annotated in int, zm.ZarrV2ArrayMetadata:
         with pytest.raises(TypeError, match="annotates"):
             TypeAdapter(Annotated[annotated, InContext(CORE_CONTEXT)])
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"shape": (tuple[int, int], ...)},
+        {"shape": (tuple[int, ...], Field(max_length=2))},
+        {"dimension_names": (tuple[Literal["x", "y"], ...], ...)},
+        {"attributes": (zm.ZarrV3ArrayMetadata.model_fields["attributes"].annotation, ...)},
+        {"owner": (str, "")},
+    ],
+)
+def test_a_subclass_cannot_change_a_field(field):
+    with pytest.raises(TypeError, match="use a Policy"):
+        create_model("Mine", __base__=zm.ZarrV3ArrayMetadata, **field)
+    with pytest.raises(TypeError, match="use a Policy"):
+        create_model("Mine", __base__=(create_model("Mixin", **field), zm.ZarrV3ArrayMetadata))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"model_config": {"extra": "forbid"}},
+        {"model_config": {"str_max_length": 3}},
+        {"model_post_init": lambda self, context: None},
+    ],
+)
+def test_a_subclass_cannot_add_a_check_that_would_not_run(members):
+    with pytest.raises(TypeError, match="use a Policy"):
+        type("Mine", (zm.ZarrV2ArrayMetadata,), members)
+
+
+@pytest.mark.parametrize("name", [name for name in zm.__all__ if name.endswith("Metadata")])
+def test_a_subclass_may_add_methods(name):
+    if isinstance(base := getattr(zm, name), type):
+        mine = type("Mine", (base,), {"size": lambda self: 1})
+        assert mine.create_default().size() == 1
+
+
+EITHER = zm.ZarrV3NodeMetadata | zm.ZarrV2NodeMetadata
+V3_MODELS = zm.ZarrV3ArrayMetadata | zm.ZarrV3GroupMetadata
+NOT_FINITE = {"a": [NAN, float("inf"), None]}
+ODD, OLD = group(attributes=NOT_FINITE), zarray(attributes=NOT_FINITE)
+Alias = TypeAliasType("Alias", zm.ZarrV3NodeMetadata)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [
+        (EITHER, ODD),
+        (EITHER | None, OLD),
+        (V3_MODELS, ODD),
+        (Union[str, zm.ZarrV2ArrayMetadata], OLD),  # noqa: UP007
+        (Annotated[V3_MODELS, Field(discriminator="node_type")], ODD),
+        (Annotated[EITHER, InContext(CORE_CONTEXT)], ODD),
+        (dict[str, EITHER | int], {"a": ODD, "b": OLD, "c": 1}),
+        (list[EITHER] | EITHER, [ODD, OLD]),
+        (Sequence[EITHER], [ODD, OLD]),
+        (tuple[Alias | int, Alias], [ODD, ODD]),
+        (RootModel[EITHER], OLD),
+    ],
+)
+def test_a_union_keeps_what_is_not_finite(annotation, value):
+    holder = create_model("Holder", value=annotation)
+    for whole, given in (
+        (annotation, value),
+        (holder, {"value": value}),
+        (list[holder], [{"value": value}]),
+    ):
+        adapter = TypeAdapter(whole)
+        valid = adapter.validate_python(given)
+        assert encoded(json.loads(adapter.dump_json(valid))) == encoded(given)
+        assert encoded(adapter.dump_python(valid, mode="json")) == encoded(given)
+        assert encoded(adapter.dump_python(valid)) == encoded(given)
+
+
+def test_the_other_members_of_a_union_are_dumped_as_usual():
+    adapter = TypeAdapter(EITHER | list[float])
+    assert adapter.dump_json([NAN]) == b"[null]"
+    model = adapter.validate_python(ODD)
+    assert json.loads(adapter.dump_json(model, exclude={"attributes"})) == group()
+    assert adapter.json_schema(mode="serialization") == adapter.json_schema()

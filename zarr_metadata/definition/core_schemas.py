@@ -1,6 +1,6 @@
 """Adjusting the core schemas that pydantic generates."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -32,6 +32,42 @@ def rewrite(schema: Schema, change: Callable[[Schema], Schema], skip: str = "") 
     if mark_of(schema, skip):
         return schema
     return change({k: rewrite(v, change, skip) if k in _CHILDREN else v for k, v in schema.items()})
+
+
+def with_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """A copy of a node with `change` applied to each schema directly in it.
+
+    Unlike `rewrite`, which is for configurations, it knows every place where one can be.
+    """
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, list | tuple):
+            return type(part)(map(visit, part))
+        if not isinstance(part, dict):
+            return part
+        if isinstance(part.get("type"), str):
+            return change(part)
+        return {key: visit(item) for key, item in part.items()}  # fields by name, or by tag
+
+    return {
+        key: visit(part) if key in _CHILDREN or key.endswith("_schema") else part
+        for key, part in node.items()
+    }
+
+
+def nodes_of(
+    schema: Schema, resolve: Callable[[Schema], Schema | None] = lambda reference: None
+) -> Iterator[Schema]:
+    """Each node of a schema once, with those behind the references that `resolve` follows."""
+    pending, seen = [schema], set()
+    while pending:
+        node = pending.pop()
+        if node is not None and id(node) not in seen:
+            seen.add(id(node))
+            yield node
+            with_children(node, pending.append)
+            if node["type"] == "definition-ref":
+                pending.append(resolve(node))
 
 
 def mark_of(schema: Schema, name: str) -> Any:

@@ -4,7 +4,7 @@ Models and readings get their core schemas from here. Pydantic hands over the va
 validation context; the read files every error as a problem; the raising forms raise those.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +12,8 @@ from pydantic import GetCoreSchemaHandler, GetPydanticSchema
 from pydantic_core import InitErrorDetails, PydanticCustomError, ValidationError, core_schema
 
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.core_schemas import Schema, mark_of, marked, rewrite
+from zarr_metadata.definition.core_schemas import Schema, mark_of, marked, nodes_of, with_children
+from zarr_metadata.definition.non_finite import keep_non_finite
 from zarr_metadata.problems import ValidationProblem, brief_loc
 
 
@@ -20,6 +21,22 @@ class Stored(NamedTuple):
     """JSON text for our parser. Bare bytes in a field are not JSON, as anywhere else in a tree."""
 
     data: bytes
+
+
+class HouseRules:
+    """What the plugin knows of a `Policy`, which is defined on a higher floor."""
+
+    def check(self, reading: Any) -> Any:
+        """The reading with more problems, if the rules find any."""
+        raise NotImplementedError
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Schema:
+        def change(plugin: Plugin) -> Plugin:
+            if self in plugin.policies:
+                return plugin
+            return replace(plugin, policies=(*plugin.policies, self))
+
+        return _adjusted(source, handler, self, change)
 
 
 @dataclass(frozen=True)
@@ -30,32 +47,31 @@ class Plugin:
         reading: The class of reading that does the work.
         model: The class of model that the field holds, or None if it holds the reading.
         context: The Zarr context, if the field fixes one.
-        checks: House rules, each from a reading to a reading.
+        policies: The house rules that the field fixes.
     """
 
     reading: Any
     model: Any
     context: Context | None = None
-    checks: tuple[Callable[[Any], Any], ...] = ()
+    policies: tuple[HouseRules, ...] = ()
 
     def validate(self, value: Any, handler: Any, info: core_schema.ValidationInfo) -> Any:
-        context = self.context or self._context_in(info.context)
-        reading = self.reading._from_field(value, context)
-        for check in self.checks:
-            reading = check(reading)
+        context, policies = self.reading._default_context, self.policies
+        if info.context is not None:
+            given = _held_by(info.context)
+            context = next((c for c in given if isinstance(c, type(context))), context)
+            policies += tuple(p for p in given if isinstance(p, HouseRules))
+        reading = self.reading._from_field(value, self.context or context)
+        for policy in policies:
+            reading = policy.check(reading)
         if self.model is None:
             return reading
         if reading.problems:
             raise validation_error(self.model.__name__, reading.problems)
         return self.model._adopt(reading.metadata)
 
-    def _context_in(self, given: object) -> Context:
-        """The Zarr context that pydantic's validation context is, or has among its values."""
-        default: Context = self.reading._default_context
-        candidates = given.values() if isinstance(given, Mapping) else (given,)
-        return next((c for c in candidates if isinstance(c, type(default))), default)
-
-    def schema(self) -> Schema:
+    def schema(self, handler: GetCoreSchemaHandler) -> Schema:
+        keep_non_finite(handler)
         # A user's discriminated union looks inside a wrap validator for the tag.
         tags = self.reading._node_types
         tag = core_schema.typed_dict_field(core_schema.literal_schema(tags or [None]))
@@ -71,9 +87,25 @@ class Plugin:
         return self.reading._json_schema(context, handler, of_model=self.model is not None)
 
 
+def _held_by(given: object) -> list[object]:
+    """Pydantic's validation context, its values or attributes, and all in their containers."""
+    if isinstance(given, Context | HouseRules):
+        return [given]
+    found: list[object] = [given, getattr(given, "__dict__", None)]
+    if isinstance(given, Mapping):
+        found = list(given.values())
+    seen = set()
+    for holder in found:  # which grows, so that the nearest come first
+        if isinstance(holder, dict | list | tuple | set | frozenset) and id(holder) not in seen:
+            seen.add(id(holder))
+            inside: Iterable[object] = holder.values() if isinstance(holder, dict) else holder
+            found.extend(inside)
+    return found
+
+
 def either(reading: type, model: type) -> GetPydanticSchema:
     """Annotates a union of models that one read tells apart, so that no tag shows in a location."""
-    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema())
+    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema(handler))
 
 
 def validation_error(title: str, problems: tuple[ValidationProblem, ...]) -> ValidationError:
@@ -89,22 +121,55 @@ def validation_error(title: str, problems: tuple[ValidationProblem, ...]) -> Val
     )
 
 
-def adjusted(schema: Schema, annotation: object, change: Callable[[Plugin], Plugin]) -> Schema:
-    """A schema with each Zarr field in it changed, for an annotation on the whole."""
-    found = False
+def _adjusted(
+    source: Any,
+    handler: GetCoreSchemaHandler,
+    annotation: object,
+    change: Callable[[Plugin], Plugin],
+) -> Schema:
+    """The schema of a type with each Zarr field in it changed, for an annotation on the whole.
 
-    def visit(node: Schema) -> Schema:
-        nonlocal found
-        plugin = mark_of(node, "zarr_plugin")
-        if plugin is None:
+    A named type, such as an alias or a `TypedDict`, is copied, so that its other uses stay as they
+    are. Raises `TypeError` where the change could not be enforced.
+    """
+
+    def refuse(where: str) -> TypeError:
+        return TypeError(
+            f"{annotation!r} cannot reach into {where}: annotate the Zarr field itself"
+        )
+
+    def resolve(reference: Schema) -> Schema:
+        try:
+            return handler.resolve_ref_schema(reference)
+        except LookupError:  # the type is still being built, so its fields are not known
+            raise refuse("a recursive type") from None
+
+    def plugins_in(node: Schema) -> list[Plugin]:
+        return [plugin for n in nodes_of(node, resolve) if (plugin := mark_of(n, "zarr_plugin"))]
+
+    def visit(node: Schema, within: tuple[str, ...] = ()) -> Schema:
+        if all(change(plugin) == plugin for plugin in plugins_in(node)):
             return node
-        found = True
-        return change(plugin).schema()
+        if plugin := mark_of(node, "zarr_plugin"):
+            return change(plugin).schema(handler)
+        if node["type"] in ("model", "dataclass"):
+            # Pydantic takes their instances unchecked, and reuses the class's own validator.
+            raise refuse(f"the class {node['cls'].__name__}")
+        if node["type"] == "definition-ref":
+            if node["schema_ref"] in within:
+                raise refuse("a recursive type")
+            copy = visit(resolve(node), (*within, node["schema_ref"]))
+            if "serialization" in node:
+                copy["serialization"] = node["serialization"]
+            return {**copy, "metadata": node.get("metadata", {}) | copy.get("metadata", {})}
+        copy = with_children(node, lambda child: visit(child, within))
+        copy.pop("ref", None)
+        return copy
 
-    schema = rewrite(schema, visit)
-    if not found:
+    schema = handler(source)
+    if not plugins_in(schema):
         raise TypeError(f"{annotation!r} annotates a type that holds no such Zarr model or reading")
-    return schema
+    return visit(schema)
 
 
 @dataclass(frozen=True)
@@ -125,7 +190,7 @@ class InContext:
             applied.append(plugin)
             return replace(plugin, context=self.context)
 
-        schema = adjusted(handler(source), self, change)
+        schema = _adjusted(source, handler, self, change)
         if not applied:
             raise TypeError(f"{self!r} annotates a type of the other Zarr format")
         return schema

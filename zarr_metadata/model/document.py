@@ -61,11 +61,12 @@ class Document(Found, Written, BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        if reading := getattr(cls, "_reading", None):
-            hooks = cls.__pydantic_decorators__
-            is_wider = cls.__pydantic_fields__.keys() != reading._model.__pydantic_fields__.keys()
-            if is_wider or hooks.field_validators or hooks.model_validators:
-                raise TypeError(f"{cls.__name__} cannot add fields or validators: use a Policy")
+        # The read checks a document, so pydantic never sees what a subclass asks for.
+        reading = getattr(cls, "_reading", None)
+        if reading and _checks_of(cls) != _checks_of(reading._model):
+            raise TypeError(
+                f"{cls.__name__} cannot add or change fields, validators or constraints: use a Policy"
+            )
 
     def __init__(self, document: object, context: Context | None = None) -> None:
         """Read a document, given as parsed JSON or as bytes.
@@ -215,7 +216,7 @@ class Document(Found, Written, BaseModel):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        schema: CoreSchema = Plugin(cls._reading, cls).schema()
+        schema: CoreSchema = Plugin(cls._reading, cls).schema(handler)
         return schema
 
     @classmethod
@@ -236,6 +237,27 @@ class Document(Found, Written, BaseModel):
     def copy(self, *, update: Mapping[str, Any] | None = None) -> Self:  # type: ignore[override]
         """The same as `update`."""
         return self._update(update or {})
+
+
+def _checks_of(cls: type[BaseModel]) -> tuple[object, ...]:
+    """All by which a pydantic class can say what it accepts."""
+    hooks, config = cls.__pydantic_decorators__, cls.model_config
+    return (
+        {
+            name: (f.annotation, f.metadata, f.default, f.default_factory, f.validation_alias)
+            for name, f in cls.__pydantic_fields__.items()
+        },
+        [
+            *hooks.field_validators,
+            *hooks.model_validators,
+            *hooks.validators,
+            *hooks.root_validators,
+        ],
+        cls.model_post_init is not BaseModel.model_post_init and not cls.__private_attributes__,
+        config.get("extra") == "forbid",
+        config.get("allow_inf_nan", True),
+        {key: value for key, value in config.items() if key.startswith("str_")},
+    )
 
 
 def _unpickle(

@@ -160,7 +160,7 @@ class Reading(Frozen, Found, Generic[M_co]):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        schema: CoreSchema = Plugin(cls, None).schema()
+        schema: CoreSchema = Plugin(cls, None).schema(handler)
         return schema
 
     @classmethod
