@@ -6,7 +6,7 @@ import sys
 import httpx
 import pytest
 
-from tests.helpers import ROOT, array, encoded, group, write
+from tests.helpers import ROOT, array, encoded, envelope, group, write
 
 
 def output_of(script, *arguments):
@@ -36,11 +36,16 @@ def test_many_stores_on_a_local_cluster(tmp_path):
 
 def test_the_service(service):
     with httpx.Client(base_url=service, trust_env=False) as client:
-        bug = encoded(array(fill_value=None))
-        assert client.post("/nodes", content=bug).status_code == 422
-        assert client.post("/upload", files={"file": bug}).json()["problems"][0]["repairable"]
-        assert client.post("/repair", content=bug).json()["document"] == array()
-        assert not client.post("/repair", content=b"{").json()["report"]["valid"]
+        bug = array(dimension_names=None)
+        assert client.post("/nodes", json=bug).status_code == 422
+        report = client.post("/upload", files={"file": encoded(bug)}).json()
+        assert report["problems"][0]["repairable"]
+        assert client.post("/repair", json=bug).json()["document"] == array()
+        as_json = {"content-type": "application/json"}
+        assert not client.post("/repair", content=b"{", headers=as_json).json()["report"]["valid"]
+        holder = group(consolidated_metadata=envelope({"a": array(shape=0)}))
+        assert not client.post("/validate", json=holder).json()["valid"]
+        assert client.post("/repair", json=holder).json()["document"] is None
         assert client.get("/schema").json()["title"] == "ZarrV3NodeMetadata"
 
 

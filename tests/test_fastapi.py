@@ -28,7 +28,7 @@ class Wrapper(BaseModel):
 
 
 plain, router = FastAPI(), APIRouter()
-helped = FastAPI(default_response_class=ZarrJSONResponse)
+helped = FastAPI()
 install(helped)
 threads = []
 
@@ -63,6 +63,11 @@ def report(reading: zm.ZarrV3NodeMetadataReading) -> Report:
 @helped.post("/untyped")
 def untyped(node: zm.ZarrV3NodeMetadata):
     return node
+
+
+@plain.post("/own-response", include_in_schema=False)
+def own_response(node: zm.ZarrV3NodeMetadata):
+    return ZarrJSONResponse(node)
 
 
 Watched = Annotated[Acme, Policy(rules=[lambda _: threads.append(threading.current_thread().name)])]
@@ -103,6 +108,7 @@ def locs(response):
     [
         (plain, "/node", ODD),
         (plain, "/acme", ODD),
+        (plain, "/own-response", ODD),
         *(
             (app, "/wrapper", {"name": "a", "node": ODD, "old": zarray(attributes={"a": NAN})})
             for app in (plain, helped)
@@ -180,7 +186,8 @@ def test_an_endless_body_is_stopped_at_the_cap(path):
     async def send(message):
         statuses.append(message.get("status"))
 
-    headers = [(b"content-type", b"multipart/form-data; boundary=b")]
+    kind = b"application/json" if path == "/raw" else b"multipart/form-data; boundary=b"
+    headers = [(b"content-type", kind)]
     asyncio.run(
         helped(
             {

@@ -1,33 +1,30 @@
-"""Help for FastAPI, from the `fastapi` extra. Models and readings work in routes without it."""
+"""Dependencies that read a request's body with our parser, and stop at a limit."""
 
-import json
+import email.message
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Header, HTTPException, Request
+from fastapi import Header, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.encoders import jsonable_encoder
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.exceptions import HTTPException, RequestValidationError
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import core_schema
+from starlette.datastructures import FormData
 from starlette.types import Message
 
 from zarr_metadata import limits
-from zarr_metadata._wording import printable
 from zarr_metadata.definition.core_schemas import mark_of
 from zarr_metadata.definition.plugin import Stored, validation_error
+from zarr_metadata.fastapi.responses import safe_errors
+from zarr_metadata.fastapi.routes import READS_AS, RouteChecker
 from zarr_metadata.json_values.parse import parse
-from zarr_metadata.json_values.views import Written
 from zarr_metadata.model import ZarrV3NodeMetadata
-from zarr_metadata.problems import LEFT_OUT, MetadataValidationError, brief_loc, short
-
-__all__ = ["ZarrJSONResponse", "install", "json_body", "uploaded_file", "validation_error_handler"]
+from zarr_metadata.problems import MetadataValidationError, expected
 
 _ON_THE_LOOP = 8 * 1024  # a body this small is read faster than a thread takes it over
 _FORM_BYTES = 16 * 1024  # room for the multipart headers around a file
-_MARK = "x-zarr-metadata-body"
+OPENAPI_MARK = "x-zarr-metadata-body"
 
 
 def json_body(
@@ -35,18 +32,26 @@ def json_body(
 ) -> Callable[..., Awaitable[Any]]:
     """A dependency that reads the raw body with our parser, which catches duplicate keys.
 
+    Like FastAPI, it refuses a body that was not sent as JSON: any site can have a browser post one.
+    It raises `TypeError` if the parameter's annotation asks for more than `of` gives.
+
     Args:
         of: The type to read it as: a model, a reading, or a type of your own that holds them.
             It may be `Annotated` with `InContext` and `Policy`.
         max_bytes: The largest body. The answer is 413 as soon as it is passed.
     """
     adapter: TypeAdapter[Any] = TypeAdapter(of)
+    checker = RouteChecker()
 
     async def dependency(
         request: Request, content_type: Annotated[str, _Body(adapter, None), Header()] = ""
     ) -> Any:
+        routes = checker.check_request(request)
+        if content_type or any(route.strict_content_type for route in routes):
+            _require_json(content_type)
         return await _read(adapter, await _capped(request, max_bytes, max_bytes).body(), ("body",))
 
+    setattr(dependency, READS_AS, of)
     return dependency
 
 
@@ -61,11 +66,14 @@ def uploaded_file(
         max_bytes: The largest file.
     """
     adapter: TypeAdapter[Any] = TypeAdapter(of)
+    checker = RouteChecker()
 
     async def dependency(
         request: Request, content_type: Annotated[str, _Body(adapter, field), Header()] = ""
     ) -> Any:
-        async with _capped(request, max_bytes + _FORM_BYTES, max_bytes).form() as form:
+        checker.check_request(request)
+        form = await _form(_capped(request, max_bytes + _FORM_BYTES, max_bytes))
+        try:
             file = form.get(field)
             if file is None or isinstance(file, str):
                 error = {
@@ -77,8 +85,27 @@ def uploaded_file(
             if (file.size or 0) > max_bytes:
                 raise _too_large(max_bytes)
             return await _read(adapter, await file.read(), ("body", field))
+        finally:
+            await form.close()
 
+    setattr(dependency, READS_AS, of)
     return dependency
+
+
+def _require_json(content_type: str) -> None:
+    header = email.message.Message()
+    header["content-type"] = content_type
+    kind, subtype = header.get_content_maintype(), header.get_content_subtype()
+    if kind != "application" or not (subtype == "json" or subtype.endswith("+json")):
+        problem = expected(("body",), "not_json", "the Content-Type application/json", content_type)
+        raise RequestValidationError(safe_errors(validation_error("body", (problem,)).errors()))
+
+
+async def _form(request: Request) -> FormData:
+    try:
+        return await request.form()
+    except (ValueError, LookupError) as error:  # malformed, or in a charset that does not exist
+        raise HTTPException(400, "expected a multipart form, found a malformed body") from error
 
 
 def _too_large(max_bytes: int) -> HTTPException:
@@ -113,45 +140,9 @@ async def _read(adapter: TypeAdapter[Any], data: bytes, loc: tuple[str, ...]) ->
             errors = validation_error("body", error.problems).errors()
         except ValidationError as error:
             errors = error.errors(include_url=False)
-        raise RequestValidationError(_safe([{**e, "loc": (*loc, *e["loc"])} for e in errors]))
+        raise RequestValidationError(safe_errors([{**e, "loc": (*loc, *e["loc"])} for e in errors]))
 
     return read() if len(data) <= _ON_THE_LOOP else await run_in_threadpool(read)
-
-
-def _safe(errors: Any) -> list[dict[str, Any]]:
-    """Errors that are few, short, and sure to be JSON."""
-    if len(errors) > limits.PROBLEMS + 1:
-        errors = [
-            *errors[: limits.PROBLEMS],
-            {"type": LEFT_OUT.code, "loc": ["body"], "msg": LEFT_OUT.message},
-        ]
-    return [
-        {
-            "type": error["type"],
-            "loc": brief_loc(tuple(error["loc"])),
-            "msg": printable(error["msg"][:1000]),
-            "input": short(error.get("input")),
-        }
-        for error in errors
-    ]
-
-
-class ZarrJSONResponse(JSONResponse):
-    """A JSON response that writes `NaN` and the infinities as they came, where FastAPI's crashes."""
-
-    def render(self, content: Any) -> bytes:
-        """The bytes of JSON values, and of our models and views."""
-
-        def as_json(value: Any) -> Any:
-            return value._tree if isinstance(value, Written) else jsonable_encoder(value)
-
-        return json.dumps(content, separators=(",", ":"), default=as_json).encode()
-
-
-async def validation_error_handler(request: Request, error: Exception) -> ZarrJSONResponse:
-    """A 422 like FastAPI's own, which stays small and survives `NaN`, surrogates and bytes."""
-    assert isinstance(error, RequestValidationError)
-    return ZarrJSONResponse({"detail": _safe(error.errors())}, status_code=422)
 
 
 @dataclass(frozen=True)
@@ -167,31 +158,11 @@ class _Body:
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
         if self.field is None:
             body = handler(core_schema.list_schema(self.adapter.core_schema))["items"]
-            return {"type": "string", _MARK: {"application/json": {"schema": body}}}
+            return {"type": "string", OPENAPI_MARK: {"application/json": {"schema": body}}}
         file = {
             "type": "string",
             "format": "binary",
             "contentMediaType": "application/octet-stream",
         }
         form = {"type": "object", "properties": {self.field: file}, "required": [self.field]}
-        return {"type": "string", _MARK: {"multipart/form-data": {"schema": form}}}
-
-
-def install(app: FastAPI) -> None:
-    """Set the app's 422 handler, and describe in its OpenAPI the bodies that our dependencies read."""
-    app.add_exception_handler(RequestValidationError, validation_error_handler)
-    generate = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        document = generate()
-        for operation in (o for path in document["paths"].values() for o in path.values()):
-            for parameter in list(operation.get("parameters", ())):
-                if content := parameter.get("schema", {}).get(_MARK):
-                    operation["parameters"].remove(parameter)
-                    operation["requestBody"] = {"required": True, "content": content}
-                    operation["responses"].setdefault(
-                        "413", {"description": "The body is too large"}
-                    )
-        return document
-
-    app.openapi = openapi  # type: ignore[method-assign]
+        return {"type": "string", OPENAPI_MARK: {"multipart/form-data": {"schema": form}}}
