@@ -80,7 +80,7 @@ def reshape(*shape):
         ),
         ([cast("int8"), "bytes"], []),
         (
-            [cast("int8"), ext("numcodecs.delta", dtype="<i2"), "bytes"],
+            [cast("int8"), ext("numcodecs.delta", dtype="|i1", astype="<i2"), "bytes"],
             ["codecs.2.endian missing_key"],
         ),
         ([cast("complex64"), LITTLE], ["codecs.0.data_type codec_data_type"]),

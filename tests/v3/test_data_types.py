@@ -65,10 +65,10 @@ def test_fill_values(data_type, canonical, spellings, refused):
     ("data_type", "fill", "expected"),
     [
         ("r12", [0], ["data_type out_of_range"]),
-        (ext("r8", bits=8), [0], ["data_type.bits unknown_key"]),
+        (ext("r8", bits=8), [0], ["data_type wrong_type", "data_type.bits unknown_key"]),
         ("<i4", 0, ["data_type bad_name"]),
         (
-            {"name": "int16", "must_understand": False},
+            {"name": "int4", "must_understand": False},
             0,
             ["data_type.must_understand must_understand"],
         ),

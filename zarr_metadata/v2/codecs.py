@@ -4,7 +4,9 @@ from functools import partial
 from typing import Any
 
 from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.v2 import chain
 from zarr_metadata.v2 import parameters as p
+from zarr_metadata.v2.items import ChainRule
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition
 
 Settings = dict[str, Any]
@@ -18,10 +20,13 @@ def _build(name: str, settings: Settings) -> Any:
     return numcodecs.get_codec({"id": name, **settings})
 
 
-def _codec(name: str, configuration: Any = Configuration, **more: Any) -> ZarrV2CodecDefinition:
+def _codec(
+    name: str, chain_rule: ChainRule, configuration: Any = Configuration, **more: Any
+) -> ZarrV2CodecDefinition:
     return ZarrV2CodecDefinition(
         name=name,
         configuration=configuration,
+        chain_rule=chain_rule,
         to_numcodecs=partial(_build, name),
         description=f"The parameters of numcodecs' {name} codec.",
         **more,
@@ -39,7 +44,7 @@ def _same_astype(settings: Settings, codec: p.Delta) -> Settings:
 
 def _float_scalars(settings: Settings, codec: p.FixedScaleOffset) -> Settings:
     # NumPy takes 10 and 10.0 alike only when the data is floating-point.
-    if codec.dtype[1] == "f":
+    if codec.dtype and codec.dtype[1] == "f":
         settings |= {k: float(settings[k]) for k in ("offset", "scale") if abs(settings[k]) < 2**53}
     return _same_astype(settings, codec)
 
@@ -57,35 +62,41 @@ def _derived_kwargs(settings: Settings, _: p.Zfpy) -> Settings:
 
 
 CODECS = [
-    _codec("blosc", p.Blosc),
-    _codec("bz2", p.Bz2),
-    _codec("gzip", p.Deflate),
-    _codec("lz4", p.Lz4),
-    _codec("lzma", p.Lzma, rules=[p.lzma_preset, p.lzma_format]),
-    _codec("pcodec", p.PCodec, rules=[p.pcodec_order]),
-    _codec("zfpy", p.Zfpy, simplify=_derived_kwargs),
-    _codec("zlib", p.Deflate),
-    _codec("zstd", p.Zstd),
-    _codec("astype", p.AsType),
-    _codec("base64"),
-    _codec("bitround", p.BitRound),
-    _codec("delta", p.Delta, simplify=_same_astype),
+    _codec("blosc", chain.compress, p.Blosc),
+    _codec("bz2", chain.compress, p.Bz2),
+    _codec("gzip", chain.compress, p.Deflate),
+    _codec("lz4", chain.compress, p.Lz4),
+    _codec("lzma", chain.compress, p.Lzma, rules=[p.lzma_preset, p.lzma_format]),
+    _codec("pcodec", chain.pcodec, p.PCodec, rules=[p.pcodec_order]),
+    _codec("zfpy", chain.zfpy, p.Zfpy, simplify=_derived_kwargs),
+    _codec("zlib", chain.compress, p.Deflate),
+    _codec("zstd", chain.compress, p.Zstd),
+    _codec("astype", chain.as_type, p.AsType, rules=[p.astype_casts]),
+    _codec("base64", chain.base64),
+    _codec("bitround", chain.bit_round, p.BitRound),
+    _codec("delta", chain.delta, p.Delta, rules=[p.delta_casts], simplify=_same_astype),
     _codec(
-        "fixedscaleoffset", p.FixedScaleOffset, rules=[p.scale_is_not_zero], simplify=_float_scalars
+        "fixedscaleoffset",
+        chain.fixed_scale_offset,
+        p.FixedScaleOffset,
+        rules=[p.scale_is_not_zero, p.scaling_casts],
+        simplify=_float_scalars,
     ),
-    _codec("packbits"),
-    _codec("quantize", p.Quantize, simplify=_same_astype),
-    _codec("shuffle", p.Shuffle, rules=[p.shuffle_has_size]),
-    _codec("adler32", p.Checksum, simplify=_default_location),
-    _codec("crc32", p.Checksum, simplify=_default_location),
-    _codec("crc32c", p.TrailingChecksum, simplify=_default_location),
-    _codec("fletcher32"),
-    _codec("jenkins_lookup3", p.Jenkins),
-    _codec("categorize", p.Categorize, encodes_objects=True),
-    _codec("json2", p.Json, encodes_objects=True, simplify=_default_separators),
-    _codec("msgpack2", p.MsgPack, encodes_objects=True),
-    _codec("pickle", p.Pickle, encodes_objects=True),
-    _codec("vlen-array", p.VLenArray, encodes_objects=True),
-    _codec("vlen-bytes", encodes_objects=True),
-    _codec("vlen-utf8", encodes_objects=True),
+    _codec("packbits", chain.pack_bits),
+    _codec("quantize", chain.quantize, p.Quantize, simplify=_same_astype),
+    _codec("shuffle", chain.shuffle, p.Shuffle, rules=[p.shuffle_has_size]),
+    _codec("adler32", chain.checksum, p.Checksum, simplify=_default_location),
+    _codec("crc32", chain.checksum, p.Checksum, simplify=_default_location),
+    _codec("crc32c", chain.checksum, p.TrailingChecksum, simplify=_default_location),
+    _codec("fletcher32", chain.checksum_as_bytes),
+    _codec("jenkins_lookup3", chain.checksum_as_bytes, p.Jenkins),
+    _codec(
+        "categorize", chain.categorize, p.Categorize, rules=[p.labels_fit], encodes_objects=True
+    ),
+    _codec("json2", chain.json, p.Json, encodes_objects=True, simplify=_default_separators),
+    _codec("msgpack2", chain.msgpack, p.MsgPack, encodes_objects=True),
+    _codec("pickle", chain.compress, p.Pickle, encodes_objects=True),
+    _codec("vlen-array", chain.vlen_array, p.VLenArray, encodes_objects=True),
+    _codec("vlen-bytes", chain.vlen, encodes_objects=True),
+    _codec("vlen-utf8", chain.vlen, encodes_objects=True),
 ]

@@ -125,10 +125,13 @@ class ZarrV2CodecDefinition(Definition):
     Attributes:
         encodes_objects: Whether it can be the first codec of an array of Python objects.
         to_numcodecs: Takes the parameters as written, and returns the live numcodecs codec.
+        chain_rule: For the built-in codecs: what numcodecs needs and passes on. Without it,
+            nothing is known of what the next codec receives.
     """
 
     encodes_objects: bool = False
     to_numcodecs: Callable[[Any], Any] | None = None
+    chain_rule: Callable[[Any, Any], Any] | None = None
 
     label = "v2 codec"
     syntax = _Codec()

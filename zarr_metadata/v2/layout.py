@@ -4,12 +4,17 @@ from typing import Any
 
 from zarr_metadata._wording import show
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import at_any_depth
 from zarr_metadata.definition.layout import Layout
+from zarr_metadata.definition.rules import Faulty
 from zarr_metadata.numbers import chunks_in
-from zarr_metadata.problems import ValidationProblem, expected, wrong_rank
-from zarr_metadata.v2.data_types import OBJECT
-from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
+from zarr_metadata.problems import Loc, ValidationProblem, expected, under, wrong_rank
+from zarr_metadata.v2.chain import compress
+from zarr_metadata.v2.data_types import DATA_TYPES, OBJECT
+from zarr_metadata.v2.items import UNKNOWN, Items, Misfit, size_of_chunk
+from zarr_metadata.v2.kinds import RECORD, ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
+from zarr_metadata.v2.typestrs import OBJECTS
 
 
 class ArrayLayout(Layout):
@@ -40,20 +45,62 @@ class ArrayLayout(Layout):
             self.chunk_shape = chunks
             self.has_shape_rules = 0 in chunks
         dtypes = at_any_depth([((), self.data_type)] if self.data_type else [])
-        if any(dtype.definition is OBJECT for _, dtype in dtypes):
-            self._check_object_codec()
-
-    def _check_object_codec(self) -> None:
-        if not self.fields.keys() >= {"filters", "compressor"}:
+        has_objects = any(dtype.definition is OBJECT for _, dtype in dtypes)
+        if has_objects and self._lacks_object_codec():
             return
+        compressor = self.fields.get("compressor")
+        rule = getattr(compressor and compressor.definition, "chain_rule", compress)
+        if self.fields.get("filters") or rule is not compress:  # a compressor alone takes anything
+            self._check_chain(self._first_items(has_objects))
+
+    def _first_items(self, has_objects: bool) -> Items:
+        """The chunk as the first codec receives it."""
+        data_type, shape = self.data_type, self.chunk_shape
+        if data_type is None or "filters" not in self.fields:
+            return UNKNOWN
+        size = fact(data_type, "item_size")
+        dtype = values = OBJECTS if has_objects else fact(data_type, "canonical_name")
+        if dtype is None and data_type.name == RECORD and size is not None:
+            # Fields that all have one dtype lie in memory as a plain array of it does.
+            fields = (d for _, d in at_any_depth([((), data_type)]) if d.name != RECORD)
+            typestrs = {fact(field, "canonical_name") for field in fields}
+            dtype = f"|V{size}" if size < 2**64 else None
+            values = typestrs.pop() if len(typestrs) == 1 else dtype
+        elif not has_objects and data_type.definition not in DATA_TYPES:
+            dtype = values = None
+        nbytes, _ = size_of_chunk(shape, size)
+        fortran = self.fields.get("order") == "F" and sum(n > 1 for n in shape or ()) > 1
+        return Items(dtype, values, nbytes, 0, shape, fortran, is_first=True)
+
+    def _check_chain(self, items: Items) -> None:
+        filters = enumerate(self.fields.get("filters") or ())
+        codecs: list[tuple[Loc, Any]] = [(("filters", index), codec) for index, codec in filters]
+        if self.fields.get("compressor") is not None:
+            codecs.append((("compressor",), self.fields["compressor"]))
+        for loc, codec in codecs:
+            rule = codec.definition and codec.definition.chain_rule
+            try:
+                items = rule(codec._parsed, items) if rule else UNKNOWN
+            except Misfit as misfit:
+                self.problems += under(loc, [misfit.problem_of(codec)])
+                items = UNKNOWN
+            except Faulty:
+                items = UNKNOWN
+
+    def _lacks_object_codec(self) -> bool:
+        """Whether the first codec cannot take objects. If so, adds the problem."""
+        if not self.fields.keys() >= {"filters", "compressor"}:
+            return False
         filters = self.fields["filters"]
         first = filters[0] if filters else self.fields["compressor"]
-        if first is None or (first.definition and not first.definition.encodes_objects):
-            what = "a codec for objects, such as vlen-utf8, as the first filter"
-            loc = ("filters", 0) if filters else ("filters",)
-            self.problems.append(
-                expected(loc, "no_object_codec", what, first.name if filters else filters)
-            )
+        if first is not None and (first.definition is None or first.definition.encodes_objects):
+            return False
+        what = "a codec for objects, such as vlen-utf8, as the first filter"
+        loc = ("filters", 0) if filters else ("filters",)
+        self.problems.append(
+            expected(loc, "no_object_codec", what, first.name if filters else filters)
+        )
+        return True
 
     def shape_problems(self, shape: tuple[int, ...]) -> list[ValidationProblem]:
         return [

@@ -8,9 +8,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
 
+from zarr_metadata._wording import show
 from zarr_metadata.definition.configuration import Configuration, Natural
 from zarr_metadata.definition.rules import Problems
-from zarr_metadata.problems import expected, missing
+from zarr_metadata.problems import ValidationProblem, expected, missing
+from zarr_metadata.v2.typestrs import is_integer, is_ticks, item_size, kind
 
 Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 Size = Annotated[int, Field(ge=0, lt=2**31)]
@@ -33,6 +35,8 @@ def _dtype(kinds: str, words: str, text: str) -> str:
     dtype = numpy_dtype(text)
     if dtype is None or dtype.kind not in kinds or dtype.char in "gG":  # long doubles have padding
         raise PydanticCustomError("bad_spelling", words)
+    if not dtype.itemsize:
+        raise PydanticCustomError("bad_spelling", 'a NumPy dtype with a size, such as "S8"')
     return "T" if dtype.kind == "T" else str(dtype.str)
 
 
@@ -139,6 +143,30 @@ class Delta(Configuration):
     astype: Scalar | None = None
 
 
+def _casts(codec: Delta, astypes: dict[str, str], what: str) -> Problems:
+    """`astypes` has each kind of dtype that the filter runs on, with the kinds it can store it as."""
+    if kind(codec.dtype) not in astypes:
+        yield expected(("dtype",), "codec_data_type", what, codec.dtype)
+    elif kind(codec.astype or codec.dtype) not in astypes[kind(codec.dtype)]:
+        yield _no_way_back("astype", codec.dtype, codec.astype)
+
+
+def _no_way_back(key: str, source: str, target: str | None) -> ValidationProblem:
+    what = f"a dtype from which the values of {show(source)} come back"
+    return expected((key,), "codec_data_type", what, target)
+
+
+def delta_casts(codec: Delta) -> Problems:
+    # The first item is copied through Python, which cannot make a signed integer of a timedelta.
+    durations = "bium" if is_ticks(codec.dtype) else "bum"
+    astypes = {"i": "biufcm", "u": "biufcm", "f": "biufc", "c": "c", "m": durations}
+    return _casts(codec, astypes, "a dtype of numbers or durations")
+
+
+def scaling_casts(codec: Delta) -> Problems:
+    return _casts(codec, dict.fromkeys("biuf", "biufcm") | {"c": "c"}, "a dtype of numbers")
+
+
 class FixedScaleOffset(Delta):
     offset: int | float
     scale: int | float
@@ -160,10 +188,36 @@ class AsType(Configuration):
     decode_dtype: Decoded
 
 
+def astype_casts(codec: AsType) -> Problems:
+    source, target = (
+        "T" if codec.decode_dtype == "T" else kind(codec.decode_dtype),
+        kind(codec.encode_dtype),
+    )
+    if (
+        (source == "V") != (target == "V")
+        or (source == "c" and target not in "cSU")  # the imaginary part is dropped
+        or (source in "bm" and target in "SU")  # "False" is true, and "1 days" is not read
+        or (source in "SU" and target in "bfcm")  # "1" comes back as "1.0"
+    ):
+        yield _no_way_back("encode_dtype", codec.decode_dtype, codec.encode_dtype)
+
+
 class Categorize(Configuration):
     labels: tuple[str, ...]
     dtype: Text
     astype: Scalar = "|u1"
+
+
+def labels_fit(codec: Categorize) -> Problems:
+    """Each label is stored as its position, counted from 1."""
+    astype = codec.astype
+    bits = 8 * item_size(astype) - (kind(astype) == "i") if is_integer(astype) else 64
+    most = 1 if astype == "|b1" else 2**bits - 1
+    if kind(astype) not in "biufcm":
+        yield expected(("astype",), "codec_data_type", "a dtype of numbers", astype)
+    elif len(codec.labels) > most:
+        what = f"at most {most:,} labels, as many as {show(astype)} can count"
+        yield expected(("labels",), "wrong_length", what, len(codec.labels))
 
 
 class BitRound(Configuration):

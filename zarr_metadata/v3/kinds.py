@@ -15,7 +15,7 @@ from zarr_metadata.definition.read import ReadAs
 from zarr_metadata.definition.rules import Rule
 from zarr_metadata.json_values.views import JSON, UNSET
 from zarr_metadata.numbers import Number
-from zarr_metadata.v3.syntax import NAME, NAME_WORDS, Extension, Member
+from zarr_metadata.v3.syntax import NAME, NAME_WORDS, DataTypeSyntax, Extension, Member
 
 Length: TypeAlias = int | frozenset[int] | None
 """A chunk's length on one dimension: the length, those that it may have, or None if unknown."""
@@ -66,7 +66,7 @@ class DataTypeDefinition(TypeDefinition):
     byte_order: bool | Callable[[Any], bool] | None = None
 
     label = "data type"
-    syntax = Extension(waivable=False, prefer_name=True)
+    syntax = DataTypeSyntax()
 
 
 def needs_byte_order(data_type: Declaration | None) -> bool:
@@ -122,11 +122,13 @@ class CodecDefinition(Definition):
             configuration and the `Chunk` to that.
         takes: The families of data type that it takes. With None, it takes any.
         chunk_rules: Checks that take the parsed configuration and the `Chunk` it receives.
-        simplify_for: Like `simplify`, after it, with the `Chunk` as a third argument.
+        simplify_for: Like `simplify`, after it, with the `Chunk` as a third argument. A
+            bytes-to-bytes codec gets the chunk that the array-to-bytes codec received.
         pipelines: For each setting that is a list of codecs, a function from the parsed
             configuration and the `Chunk` to the chunk that the list receives, or None for bytes.
         pipeline_rules: Checks that take the parsed configuration and those lists' stages, by key.
         to_numcodecs: Takes the settings as written, and returns the live numcodecs codec.
+        chain_rule: For the built-in `numcodecs.*` codecs: what numcodecs needs and passes on.
     """
 
     size: Literal["static", "dynamic"] = "dynamic"
@@ -137,6 +139,7 @@ class CodecDefinition(Definition):
     pipelines: Mapping[str, Callable[[Any, Any], Chunk | None]] | None = None
     pipeline_rules: Sequence[Rule] = ()
     to_numcodecs: Callable[[Any], Any] | None = None
+    chain_rule: Callable[[Any, Any, Chunk], Any] | None = None
 
     label = "codec"
     syntax = Extension(waivable=True)

@@ -14,6 +14,7 @@ from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.rules import Faulty, Partial, apply, without
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.problems import Loc, ValidationProblem, expected, under
+from zarr_metadata.v3.chain import chain_problems
 from zarr_metadata.v3.kinds import (
     ArrayArrayCodecDefinition,
     ArrayBytesCodecDefinition,
@@ -57,6 +58,7 @@ def run(
     stages = []
     maybe_bytes = False  # an unknown codec may have been the one from array to bytes
     early: tuple[int, ...] = ()
+    has_numcodecs = False
     index = -1
     for codec in codecs:
         index += 1
@@ -82,6 +84,8 @@ def run(
             ):
                 parsed = _file(found, codec, definition, (*loc, index), problems)
             chunk, maybe_bytes = _output(definition, parsed, chunk) if gives_array else None, False
+        if definition and definition.chain_rule:
+            has_numcodecs = True
         inner = (
             _enter(codec, definition, received, (*loc, index), problems)
             if pipelines
@@ -97,6 +101,10 @@ def run(
         what = "an array-to-bytes codec before any bytes-to-bytes one"
         for index in early:
             problems.append(expected((*loc, index), "codec_order", what, codecs[index].name))
+    if has_numcodecs:
+        # A list inside a shard has had its own turn, so its problems may be known already.
+        known = set(problems)
+        problems += [p for p in under(loc, chain_problems(stages)) if p not in known]
     return tuple(stages)
 
 
@@ -169,15 +177,16 @@ def every_stage(stages: Sequence[Stage], loc: Loc = ()) -> Iterator[tuple[Loc, S
 
 def simplest_codecs(stages: Sequence[Stage]) -> list[JSON]:
     """The simplest spelling of a pipeline, in which each codec knows its chunk."""
-    spelled = []
+    spelled, array = [], UNKNOWN
     for codec, chunk, inner in stages:
+        array = chunk or array
         settings = simplest_settings(codec)
         if inner:
             settings = settings | {
                 key: simplest_codecs(inner[key]) for key in inner if key in settings
             }
-        if chunk and (simplify := getattr(codec.definition, "simplify_for", None)):
-            settings = simplify(settings, codec._parsed, chunk)
+        if simplify := getattr(codec.definition, "simplify_for", None):
+            settings = simplify(settings, codec._parsed, array)
         spelled.append(simplest(codec, settings))
     return spelled
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
+from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition, Syntax
 from zarr_metadata.definition.checker import Checker, schema_of
 from zarr_metadata.definition.components import Components
@@ -18,6 +19,7 @@ NAME = r"[a-z][a-z0-9_.-]+|[A-Za-z][A-Za-z0-9+.-]*:[A-Za-z0-9._~:/?#\[\]@!$&'()*
 NAME_WORDS = (
     'a URI, or a name of two or more of a-z, 0-9, "_", "." and "-" that begins with a letter'
 )
+CORE_DATA_TYPE = "bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)|r(0|[1-9][0-9]*)"
 
 _NO_SETTINGS: dict[str, Any] = {}
 
@@ -118,6 +120,27 @@ class Extension(Syntax):
             )
             schema["anyOf"] = [{"type": "string"}, plain_object]
         return schema
+
+
+class DataTypeSyntax(Extension):
+    """The syntax of a data type. The core spec wants its own types as strings, never as objects."""
+
+    def __init__(self) -> None:
+        super().__init__(waivable=False, prefer_name=True)
+
+    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
+        name, settings, problems = super().split(tree)
+        if type(tree) is dict and name is not None and re.fullmatch(CORE_DATA_TYPE, name):
+            what = f"the string {show(name)}, since it is a core data type"
+            problems = [expected((), "wrong_type", what, tree, "invalid_type"), *problems]
+        return name, settings, problems
+
+    def json_schema(
+        self, kind: type[Definition], definitions: Any, components: Components
+    ) -> JSONSchema:
+        core = having(name={"type": "string", "pattern": f"^(?:{CORE_DATA_TYPE})$"})
+        schema = super().json_schema(kind, definitions, components)
+        return schema | {"then": schema["then"] | {"not": core}}
 
 
 def any_of(definitions: Any) -> JSONSchema:

@@ -14,6 +14,7 @@ from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk
 
 _IDENTITY = {"offset": 0, "scale": 1}
+_NOT_FINITE = ["NaN", "Infinity", "-Infinity"]
 
 
 class ScaleOffset(Configuration):
@@ -23,9 +24,12 @@ class ScaleOffset(Configuration):
 
 def _scalar_problems(codec: ScaleOffset, chunk: Chunk, key: str) -> list[ValidationProblem]:
     value = getattr(codec, key)
-    if not fact(chunk.data_type, "number"):
-        return []  # a type of the user's own may not spell its zero as 0
-    return under((key,), fill_problems(chunk.data_type, copied(value, list)))
+    number = fact(chunk.data_type, "number")
+    # Without a number there is nothing to fit: a type of the user's own may not spell zero as 0.
+    problems = fill_problems(chunk.data_type, copied(value, list)) if number else []
+    if not problems and (value in _NOT_FINITE or (number and not is_finite(number.value(value)))):
+        problems = [expected((), "out_of_range", "a finite number", value)]
+    return under((key,), problems)
 
 
 def _offset_fits(codec: ScaleOffset, chunk: Chunk) -> Problems:
@@ -90,6 +94,11 @@ SCALE_OFFSET = ArrayArrayCodecDefinition(
     takes=("integer", "float"),
     chunk_rules=[_offset_fits, _scale_fits, _fill_fits],
     encodes=_encodes,
-    schema={"properties": {"scale": {"not": {"const": 0}}}},
+    schema={
+        "properties": {
+            "offset": {"not": {"enum": _NOT_FINITE}},
+            "scale": {"not": {"enum": [0, *_NOT_FINITE]}},
+        }
+    },
     description=f"Subtracts an offset, then scales. {specs.registry('codecs/scale_offset')}",
 )
