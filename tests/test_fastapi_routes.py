@@ -57,6 +57,7 @@ DROPPED_BY_FASTAPI = [
     endpoint(Strict, Body(...)),
     endpoint("Strict", Body(...)),
     endpoint(Alias, Body(...)),
+    endpoint(Annotated[Alias, Policy()], Body(...)),
     endpoint(Annotated[Node, InContext(CORE_CONTEXT)], Body(embed=True)),
     endpoint(Annotated[list[Node], CLAIMED], Body(...)),
     endpoint(Strict, Depends(endpoint(Node))),
@@ -140,6 +141,7 @@ def test_the_server_is_told_not_to_start():
     "take",
     [
         endpoint(Strict),
+        endpoint(Alias),
         endpoint(Annotated[Strict, Body()]),
         endpoint(Annotated[Alias, Body()]),
         endpoint(Strict | None, Body(None)),

@@ -8,14 +8,13 @@ import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from fastapi import Request, routing
 from fastapi.dependencies.models import Dependant
 from fastapi.dependencies.utils import get_typed_signature
-from typing_inspection.typing_objects import is_typealiastype
 
-from zarr_metadata.fastapi.annotations import Rule, rules_enforced_by, rules_in, satisfies
+from zarr_metadata.fastapi.annotations import rules_enforced_by, rules_in, satisfies
 
 READS_AS = "zarr_reads_as"
 """The attribute in which each of our dependencies keeps the type that it reads."""
@@ -67,9 +66,8 @@ def _check(dependant: Dependant, path: str) -> None:
         return TypeError(f"route {path}, parameter {name!r} of {owner}: {why}")
 
     for field in (*dependant.body_params, *dependant.query_params, *dependant.header_params):
-        if _count_rules(_extras(annotations.get(field.name))) > _count_rules(
-            field.field_info.metadata
-        ):
+        written = annotations.get(field.name)
+        if len(list(rules_in(_type_of(field)))) < len(list(rules_in(written))):
             raise refuse(
                 field.name,
                 "FastAPI drops a Policy or InContext when the default is Body(...). "
@@ -110,22 +108,15 @@ def _annotations(call: Any) -> dict[str, Any]:
     return annotations
 
 
-def _extras(annotation: Any) -> tuple[Any, ...]:
-    """The extras that FastAPI sees: it looks through one alias."""
-    if is_typealiastype(annotation):
-        annotation = annotation.__value__
-    return get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
-
-
-def _count_rules(extras: Sequence[Any]) -> int:
-    return sum(isinstance(extra, Rule) for extra in extras)
+def _type_of(field: Any) -> Any:
+    """The type that FastAPI validates a parameter with."""
+    return Annotated[field.field_info.annotation, *field.field_info.metadata, None]
 
 
 def _types_read(dependant: Dependant) -> Iterator[Any]:
     """The types that a dependency, or one below it, reads the request's body as."""
     if hasattr(dependant.call, READS_AS):
         yield getattr(dependant.call, READS_AS)
-    for field in dependant.body_params:
-        yield Annotated[field.field_info.annotation, *field.field_info.metadata, None]
+    yield from map(_type_of, dependant.body_params)
     for inner in dependant.dependencies:
         yield from _types_read(inner)

@@ -1,5 +1,6 @@
 """What every model has: a document, the context it was read in, and ways to get another."""
 
+import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
@@ -253,7 +254,7 @@ def _checks_of(cls: type[BaseModel]) -> tuple[object, ...]:
             *hooks.validators,
             *hooks.root_validators,
         ],
-        cls.model_post_init is not BaseModel.model_post_init and not cls.__private_attributes__,
+        inspect.unwrap(cls.model_post_init).__module__.startswith("pydantic."),  # not overridden
         config.get("extra") == "forbid",
         config.get("allow_inf_nan", True),
         {key: value for key, value in config.items() if key.startswith("str_")},
