@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema_rs
@@ -10,8 +11,9 @@ import pytest
 
 import zarr_metadata as zm
 from tests import mutations
-from tests.helpers import encoded
+from tests.helpers import LITTLE, NAN, array, encoded, envelope, ext, group
 from zarr_metadata import json_schema
+from zarr_metadata.policy import Policy
 from zarr_metadata.store import repair_hierarchy
 from zarr_metadata.v2.definition import CORE_V2_CONTEXT
 from zarr_metadata.v3.definition import ZARR_PYTHON_CONTEXT
@@ -53,7 +55,8 @@ def test_every_way_in_agrees_and_every_place_is_real(kind):
         assert reading == read(document, context) == read(document, context.union())
         assert pickle.loads(pickle.dumps(reading)) == reading
         assert (reading.metadata is None) == bool(reading.problems)
-        assert json.loads(reading.report().model_dump_json())["valid"] == (not reading.problems)
+        with_entries = Policy().check(reading).problems
+        assert json.loads(reading.report().model_dump_json())["valid"] == (not with_entries)
         for size in "item_size", "chunk_nbytes", "chunk_count":
             assert (getattr(reading, size, None) or 0) >= 0
         for problem in reading.problems:
@@ -103,6 +106,28 @@ def test_repair_is_idempotent_and_the_same_in_text_and_in_values(key):
             (file,) = repair_hierarchy({key: encoded(document, indent=1)}).files
             assert repaired(file.after) == zm.Repaired(once.reading, ())
     assert count
+
+
+def test_repaired_text_reads_back_whatever_the_order_and_layout():
+    bugs = {
+        "dimension_names": None,
+        "storage_transformers": None,
+        "data_type": ext("float32"),
+        "fill_value": NAN,
+        "codecs": [ext("transpose", order="F"), {**LITTLE, "name": "endian"}],
+    }
+    rng = random.Random(SEED)
+    for _ in range(COUNT // 4):
+        chosen = dict(rng.sample(list(bugs.items()), rng.randint(1, len(bugs))))
+        members = list(array(**{"data_type": "float32"} | chosen).items())
+        document = dict(rng.sample(members, len(members)))
+        if rng.random() < 0.5:
+            document = group(consolidated_metadata=envelope({"a": document}))
+        comma = rng.choice([",", ", ", "\r\n ,"])
+        data = encoded(document, indent=rng.choice([None, 0, "\t"]), separators=(comma, ":"))
+        (file,) = repair_hierarchy({"zarr.json": data}).files
+        reading = zm.read_repaired_node_metadata_v3(data).reading
+        assert encoded(json.loads(file.after)) == encoded(reading.metadata.to_json())
 
 
 def test_sixteen_threads_on_a_new_context_agree_with_one():

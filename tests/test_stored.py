@@ -10,6 +10,16 @@ import zarr_metadata as zm
 from tests.helpers import ROOT, ZGROUP, array, envelope, group, shard, zarray, zmetadata
 from zarr_metadata.v3.definition import CORE_CONTEXT, ZarrV3Context
 
+# A repair that 0.1.0 made unasked.
+NULL_FILL = zm.Repair(
+    ("fill_value",),
+    "null_fill",
+    "null stands for the data type's zero",
+    ("GDAL", "zarrita.js 0.5"),
+    None,
+    0,
+)
+
 
 def values():
     model = zm.ZarrV3ArrayMetadata(
@@ -27,7 +37,7 @@ def values():
         zm.ZarrV2GroupMetadata(ZGROUP),
         zm.ZarrV2ConsolidatedMetadata(zmetadata({".zgroup": ZGROUP})),
         zm.read_node_metadata_v3(b"{"),
-        zm.read_repaired_node_metadata_v3(array(fill_value=None)),
+        zm.Repaired(zm.read_node_metadata_v3(array()), (NULL_FILL,)),
     ]
 
 

@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
 from tests.helpers import (
     LITTLE,
@@ -13,36 +12,22 @@ from tests.helpers import (
     array,
     encoded,
     envelope,
-    ext,
     group,
-    write,
     zarray,
     zmetadata,
 )
-from zarr_metadata.cli import app
 from zarr_metadata.json_schema import (
     consolidated_metadata_json_schema_v2,
     node_metadata_json_schema_v3,
 )
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, files=None):
-        write(tmp_path, files or {})
-        result = CliRunner().invoke(app, line.split(), catch_exceptions=False)
-        return result.exit_code, result.output
-
-    return run
-
-
 @pytest.mark.parametrize(
     ("name", "document", "code", "words"),
     [
         ("zarr.json", array(), 0, "Checked 1 node: no problems."),
-        ("zarr.json", array(fill_value=None), 1, "repair` fixes this"),
+        ("zarr.json", array(dimension_names=None), 1, "repair` fixes this"),
+        ("zarr.json", array(fill_value=None), 1, "--null-fill VALUE`. GDAL reads it as nodata"),
         ("zarr.json", array(data_type="flaot32"), 3, "did you mean `float32`?"),
         ("zarr.json", array(dimension_name=[]), 3, "did you mean `dimension_names`?"),
         (
@@ -132,7 +117,7 @@ def test_repeats_are_folded_except_in_json(run):
 )
 def test_text_from_a_document_stays_text(run, line):
     nasty = "\x1b[2J\x9b\u202e[red]x[/]\n::error::%0A##[error]"
-    document = encoded(array(fill_value=None, data_type="bool", **{nasty: 1}), ensure_ascii=False)
+    document = encoded(array(fill_value=1, data_type="bool", **{nasty: 1}), ensure_ascii=False)
     _, output = run(
         line,
         {
@@ -178,19 +163,21 @@ def test_repair(run, tmp_path):
         "zarr.json": group(consolidated_metadata=envelope({"a": array(fill_value=None)})),
         "a/zarr.json": array(fill_value=None),
     }
-    code, output = run("repair a/zarr.json", files)
+    code, output = run("repair a/zarr.json --null-fill 0", files)
     assert code == 0 and '-  "fill_value": null,\n+  "fill_value": 0,' in output
     assert [
-        run(line)[0] for line in ("validate .", "repair a/zarr.json --write", "validate .")
+        run(line)[0]
+        for line in ("validate .", "repair a/zarr.json --write --null-fill 0", "validate .")
     ] == [1, 0, 0]
-    assert [run("repair zarr.json --write", files)[0], run("validate .")[0]] == [0, 0]
+    assert [run("repair zarr.json --write", files)[0], run("validate .")[0]] == [1, 1]
+    assert [run("repair zarr.json --write --null-fill 0")[0], run("validate .")[0]] == [0, 0]
     assert run("repair zarr.json --write", {"zarr.json": array(codecs=["bytes"])})[0] == 1
 
 
 def test_diff(run):
     files = {
         "a": array(),
-        "same": array(attributes={}, data_type=ext("int16")),
+        "same": array(attributes={}, chunk_key_encoding="default"),
         "other": array(fill_value=1),
         "torn": b"{",
     }

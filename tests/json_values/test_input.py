@@ -77,4 +77,4 @@ def test_tuples_mappings_views_and_declarations_are_json():
 )
 def test_an_edit_leaves_the_rest_of_the_text_alone(before, loc, value, after):
     text = Text(before.encode())
-    assert text.edited(text.edits([(loc, value)])).decode() == after
+    assert text.edited(text.edits({loc: value}).values()).decode() == after

@@ -18,6 +18,7 @@ from tests.helpers import (
     zmetadata,
 )
 from zarr_metadata import UNSET
+from zarr_metadata.model.repairing import repairs_for
 
 
 def order(value):
@@ -42,10 +43,9 @@ REPAIRS = [
     fill("float32", NAN, "NaN"),
     fill("complex64", [-INF, 0], ["-Infinity", 0]),
     fill("bool", 1, True),
-    fill("int16", None, 0),
-    fill("bool", None, False),
-    fill("complex64", None, [0.0, 0.0]),
-    fill("string", None, "", codecs=["vlen-utf8"]),
+    (array(data_type={"name": "float32"}), array(data_type="float32")),
+    (array(data_type=ext("bool"), fill_value=1), array(data_type="bool", fill_value=True)),
+    [array(codecs=[ext("cast_value", data_type=t), LITTLE]) for t in (ext("int32"), "int32")],
     [array(data_type="float32", codecs=cast(nan)) for nan in (NAN, "NaN")],
     [array(codecs=[ext("scale_offset", scale=n), LITTLE]) for n in (2.0, 2)],
     [array(shape=[0, 1], chunk_grid=grid(n, 1)) for n in (0, 1)],
@@ -66,6 +66,8 @@ REPAIRS = [
     compressor("shuffle", "elementsize", "0", 2),
     compressor("zstd", "checksum", "NO", False),
     compressor("blosc", "shuffle", "BIT", 2),
+    compressor("blosc", "shuffle", True, 1),
+    compressor("blosc", "shuffle", False, 0),
 ]
 
 
@@ -103,7 +105,11 @@ def test_it_is_undone_in_consolidated_metadata(before, after):
 @pytest.mark.parametrize(
     "document",
     [
+        array(fill_value=None),
+        array(data_type="bool", fill_value=None),
         array(data_type="float32", fill_value=None),
+        array(data_type=ext("float32", bits=32)),
+        zarray(compressor={"id": "zlib", "level": True}),
         array(data_type="float4_e2m1fn", fill_value=NAN),
         array(fill_value={1}),
         array(codecs=["bytes"]),
@@ -119,3 +125,44 @@ def test_a_repair_never_guesses(document):
     result, strict = repaired(document)
     assert result.repairs == () and result.reading.problems == strict.problems != ()
     assert not any(problem.repairable for problem in strict.problems)
+
+
+def fills(document, value):
+    return [repair.after for repair in repairs_for(zm.read_node_metadata_v3(document), value)]
+
+
+TIME = ext("numpy.datetime64", unit="s", scale_factor=1)
+
+
+@pytest.mark.parametrize(
+    ("members", "value", "after"),
+    [
+        ({}, -9999, [-9999]),
+        ({}, 0, [0]),
+        ({}, 2**15, []),
+        ({}, NAN, []),
+        ({"data_type": "bool"}, False, [False]),
+        ({"data_type": "bool"}, 0, []),
+        ({"data_type": "float32"}, NAN, ["NaN"]),
+        ({"data_type": "float32"}, "-Infinity", ["-Infinity"]),
+        ({"data_type": "complex64"}, (INF, 0), [("Infinity", 0)]),
+        ({"data_type": TIME}, "NaT", ["NaT"]),
+        ({"data_type": "string", "codecs": ["vlen-utf8"]}, "", [""]),
+        ({"data_type": "string", "codecs": ["vlen-utf8"]}, NAN, []),
+        ({"data_type": "acme.unknown"}, 0, []),
+        ({"data_type": ext("int16")}, 1, ["int16", 1]),
+        ({"codecs": [ext("cast_value", data_type="int8"), "bytes"]}, 127, [127]),
+        ({"codecs": [ext("cast_value", data_type="int8"), "bytes"]}, 128, []),
+        ({"fill_value": 3}, 4, []),
+        ({"fill_value": UNSET}, 4, []),
+    ],
+)
+def test_a_chosen_value_replaces_a_null_fill_where_it_fits(members, value, after):
+    assert fills(array(**{"fill_value": None} | members), value) == after
+
+
+@pytest.mark.parametrize(("other", "after"), [(None, [0, 0]), (0.0, [0]), (-0.0, []), (7, [])])
+def test_a_chosen_value_never_contradicts_another_copy_in_the_document(other, after):
+    null, copy = fill("float32", None, other)
+    inner = group(consolidated_metadata=envelope({"a": null}))
+    assert fills(group(consolidated_metadata=envelope({"g": inner, "g/a": copy})), 0) == after

@@ -1,6 +1,6 @@
 """The commands, and their exit codes."""
 
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -12,16 +12,29 @@ from zarr_metadata import json_schema
 from zarr_metadata._wording import count
 from zarr_metadata.cli import output
 from zarr_metadata.cli.findings import findings_in
-from zarr_metadata.cli.options import Anonymous, ContextOption, Depth, PolicyOption, Targets
-from zarr_metadata.cli.output import Outcome, say
+from zarr_metadata.cli.lines import say, say_json, without_secrets_of
+from zarr_metadata.cli.options import (
+    Anonymous,
+    ContextOption,
+    Depth,
+    NullFill,
+    PolicyOption,
+    Targets,
+    null_fill_from,
+)
+from zarr_metadata.cli.output import Outcome
+from zarr_metadata.cli.usage import Commands
 from zarr_metadata.store import Hierarchy, StoreError, diff_hierarchies
+from zarr_metadata.store.hierarchy import NOT_READ
+from zarr_metadata.store.settings import Settings
+from zarr_metadata.store.sources import without_secrets
 from zarr_metadata.store.target import Target, file_or_store_at
-from zarr_metadata.store.walk import Settings
 from zarr_metadata.v2.kinds import ZarrV2Context
 
 PROBLEMS, UNREADABLE, UNCLAIMED = 1, 2, 3
 
 app = typer.Typer(
+    cls=Commands,
     help="Check, repair and compare Zarr v2 and v3 metadata.",
     add_completion=False,
     no_args_is_help=True,
@@ -49,10 +62,15 @@ def _trying(location: str, outcome: Outcome) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        known = isinstance(error, StoreError)
-        outcome.errors.append(
-            str(error) if known else f"cannot check {location}: {type(error).__name__}: {error}"
+        name = "<stdin>" if location == "-" else without_secrets(location)
+        message = (
+            str(error) if isinstance(error, StoreError) else f"{type(error).__name__}: {error}"
         )
+        message = without_secrets_of([location], message)
+        is_named = re.search(rf" {re.escape(name.rstrip('/'))}[/: ]", message)
+        if not (isinstance(error, StoreError) and is_named):
+            message = f"cannot check {name}: {message}"
+        outcome.errors.append(message)
         say(("error: ", "red"), outcome.errors[-1], error=True)
 
 
@@ -99,8 +117,11 @@ def validate(
     for location in targets:
         with _trying(location, outcome), file_or_store_at(location, anonymous) as target:
             _add(outcome, target, _read(target, settings))
-    # A node's `.zarray` and `.zattrs` may both have been named.
-    outcome.findings = list({(f.file, f.problem): f for f in outcome.findings}.values())
+    # A node's `.zarray` and `.zattrs` may both have been named, or a store and a part of it. Each
+    # finding counts once, for the innermost target, so that folding cannot hide that target.
+    innermost = sorted(outcome.findings, key=lambda finding: len(finding.target))
+    kept = {(f.file, f.problem): f for f in innermost}
+    outcome.findings = [f for f in outcome.findings if kept[f.file, f.problem] is f]
     {"text": output.as_text, "json": output.as_json, "github": output.as_github}[format](outcome)
     if outcome.errors or outcome.problems:
         raise typer.Exit(UNREADABLE if outcome.errors else PROBLEMS)
@@ -113,6 +134,7 @@ def repair(
     write: Annotated[
         bool, typer.Option("--write", help="Make the changes in local files.")
     ] = False,
+    null_fill: NullFill = None,
     context: ContextOption = None,
     anonymous: Anonymous = False,
 ) -> None:
@@ -122,13 +144,14 @@ def repair(
     be read or written.
     """
     outcome, settings = Outcome(), Settings(context)
+    fill_value = null_fill_from(null_fill)
     files = repairs = 0
     for location in targets:
         with _trying(location, outcome), file_or_store_at(location, anonymous) as target:
             with output.progress() as settings.progress:
-                result = target.repair(settings, write=write)
+                result = target.repair(settings, write=write, null_fill=fill_value)
             for file in result.files:
-                output.show_repairs(target.name_of(file.key), file)
+                output.show_change(target.name_of(file.key), file._planned)
                 files, repairs = files + 1, repairs + len(file.repairs)
             _add(outcome, target, _found(target, result.hierarchy))
     done = f"{count(repairs, 'repair')} in {count(files, 'file')}"
@@ -154,10 +177,12 @@ def diff(
     """
     outcome, sides = Outcome(), []
     for location in a, b:
+        name = without_secrets(location)
         with _trying(location, outcome), file_or_store_at(location, anonymous) as target:
             sides.append(side := _read(target, Settings(context, (), depth)))
             for problem in side.problems:
-                if problem.kind == "invalid_json" or problem.code == "too_large":
+                is_unread = (side._ends or {}).get(str(problem.loc[0])) == NOT_READ
+                if is_unread or problem.kind == "invalid_json" or problem.code == "too_large":
                     raise StoreError(
                         f"cannot compare {target.name_of(str(problem.loc[0]))}: {problem.message}"
                     )
@@ -170,16 +195,14 @@ def diff(
                 and len(side.nodes) == 1
                 and depth != 0
             ):
-                raise StoreError(
-                    f"cannot compare {location}: plain HTTP needs consolidated metadata"
-                )
+                raise StoreError(f"cannot compare {name}: plain HTTP needs consolidated metadata")
             if side.problems:
                 say(
-                    f"note: {location} has problems, and a node that has some is compared as written",
+                    f"note: {name} has problems, and a node that has some is compared as written",
                     error=True,
                 )
             for note in () if target.file else side.unchecked:
-                say(f"not compared: {location}: {note}", error=True)
+                say(f"not compared: {name}: {note}", error=True)
     if outcome.errors:
         raise typer.Exit(UNREADABLE)
     found = 0
@@ -198,4 +221,4 @@ def schema(
     """Print the JSON Schema of a kind of document. For Zarr v2, give `--context v2`."""
     zarr_format = 2 if isinstance(context, ZarrV2Context) else 3
     generate = getattr(json_schema, f"{kind}_metadata_json_schema_v{zarr_format}")
-    output.echo(json.dumps(generate(context), indent=2))
+    say_json(generate(context))

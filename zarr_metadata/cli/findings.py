@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from zarr_metadata import limits, model
-from zarr_metadata._wording import show
+from zarr_metadata._wording import count, show
 from zarr_metadata.cli.options import CONTEXTS
 from zarr_metadata.definition import Context, Definition
 from zarr_metadata.json_values.parse import position
@@ -15,16 +15,23 @@ from zarr_metadata.json_values.text import Text
 from zarr_metadata.model.members import member_names
 from zarr_metadata.problems import Loc, ValidationProblem, changed
 from zarr_metadata.store import Hierarchy
+from zarr_metadata.store.folder import named
 from zarr_metadata.store.target import Target
 from zarr_metadata.v3.definition import CodecDefinition, ExtraFieldDefinition
 
 _REPAIR = "`zarr-metadata repair` fixes this"
+_NULL_FILL = (
+    "choose a value with `zarr-metadata repair --null-fill VALUE`. GDAL reads it as nodata, "
+    "so 0 would mask real zeros"
+)
+_STALE = "missing_entry", "extra_entry", "stale_entry"
 
 
 @dataclass
 class Finding:
     """One thing to tell of one place in one file."""
 
+    target: str  # the store or file, of those named on the command line, that it is in
     file: str
     problem: ValidationProblem  # located in the file
     is_unclaimed: bool
@@ -44,7 +51,7 @@ class Finding:
 
     @property
     def sort(self) -> tuple[object, ...]:
-        """The same for repeats of one mistake in many nodes."""
+        """The same for repeats of one mistake in many nodes of one target."""
         loc = self.problem.loc
         start = {"consolidated_metadata": 3, "metadata": 2}.get(str(loc[0]), 0) if loc else 0
         wish = (
@@ -53,24 +60,26 @@ class Finding:
             else self.problem.message.partition(", found ")[0]
         )
         is_of_tree = self.problem.code in ("missing_entry", "stale_entry", "missing_parent")
-        return self.problem.code, loc[start:], None if is_of_tree else wish
+        return self.target, self.problem.code, loc[start:], None if is_of_tree else wish
 
 
 def findings_in(target: Target, hierarchy: Hierarchy) -> Iterator[Finding]:
     """Everything that a hierarchy has to tell, file by file, in the order of the text."""
     by_key: dict[str, list[Finding]] = {}
+    target_name = target.name_of(target.file or "")
 
     def add(problem: ValidationProblem, is_unclaimed: bool, hint: str | None) -> None:
         key = str(problem.loc[0])
         message = problem.message.removesuffix(" (a repair exists)")
         inside = changed(problem, loc=problem.loc[1:], message=message)
-        by_key.setdefault(key, []).append(Finding(target.name_of(key), inside, is_unclaimed, hint))
+        finding = Finding(target_name, target.name_of(key), inside, is_unclaimed, hint)
+        by_key.setdefault(key, []).append(finding)
 
     refused = {problem.loc for problem in hierarchy.problems if problem.code == "unclaimed"}
     unclaimed = hierarchy.unclaimed_declarations
     for problem in hierarchy.problems:
         by_policy = unclaimed.get(problem.loc) if problem.code == "unclaimed" else None
-        add(problem, False, _name_hint(by_policy) if by_policy else _hint(problem))
+        add(problem, False, _name_hint(by_policy) if by_policy else _hint(problem, hierarchy))
     for loc, declaration in unclaimed.items():
         if loc not in refused and len(by_key.get(str(loc[0]), ())) <= 10 * limits.PROBLEMS:
             name, kind = declaration.name, declaration.read_as
@@ -82,14 +91,22 @@ def findings_in(target: Target, hierarchy: Hierarchy) -> Iterator[Finding]:
                 _name_hint(declaration),
             )
     for key, findings in by_key.items():
-        if type(data := hierarchy._files.get(key)) is bytes:
+        if key in hierarchy._files and type(data := target.bytes_of(hierarchy, key)) is bytes:
             _place(findings, Text(data))
         yield from sorted(findings, key=lambda finding: (finding.line, finding.column))
 
 
-def _hint(problem: ValidationProblem) -> str | None:
-    if problem.code in ("missing_entry", "extra_entry", "stale_entry"):
-        return "the consolidated metadata is stale: consolidate the store again"
+def _hint(problem: ValidationProblem, hierarchy: Hierarchy) -> str | None:
+    if problem.code in _STALE:
+        if not (lost := hierarchy._only_copies):
+            return "the consolidated metadata is stale: consolidate the store again"
+        others = f" and {count(len(lost) - 1, 'other node')}" if lost[1:] else ""
+        return (
+            f"the consolidated metadata may be the only copy for {named(lost[0])}{others}: "
+            "keep it, and restore any lost files from it"
+        )
+    if problem.loc[-1] == "fill_value" and (problem.code, problem.input) == ("wrong_type", None):
+        return _NULL_FILL
     return _REPAIR if problem.repairable else None
 
 

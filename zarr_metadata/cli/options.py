@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from zarr_metadata.definition import Context
+from zarr_metadata.json_values.load import load
 from zarr_metadata.policy import Policy
 from zarr_metadata.v2.definition import CORE_V2_CONTEXT
 from zarr_metadata.v3.definition import (
@@ -27,8 +28,8 @@ CONTEXTS: dict[str, Context] = {
 
 
 def _imported(reference: str, of: type[T], choices: str = "") -> T:
-    module, colon, name = reference.partition(":")
-    if not colon:
+    module, _, name = reference.partition(":")
+    if not name.isidentifier():
         raise typer.BadParameter(f"expected {choices}module:NAME, found {reference!r}")
     if os.getcwd() not in sys.path:  # as `python -m` does, but behind what is installed
         sys.path.append(os.getcwd())
@@ -53,6 +54,24 @@ def _policy(name: str) -> Policy:
     return _imported(name, Policy)
 
 
+def null_fill_from(text: str | None) -> Any:
+    """The value that `--null-fill` names: JSON, or else the text itself."""
+    if text is None:
+        return None
+    value, problems = load(text.encode(errors="replace"))
+    if value is None:
+        raise typer.BadParameter("expected a value other than null", param_hint="'--null-fill'")
+    return text if problems else value
+
+
+NullFill = Annotated[
+    str | None,
+    typer.Option(
+        metavar="VALUE",
+        help="Put this JSON value in place of each null v3 fill value whose data type it fits. "
+        "GDAL will read it as nodata.",
+    ),
+]
 Targets = Annotated[
     list[str],
     typer.Argument(

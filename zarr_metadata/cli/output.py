@@ -1,7 +1,5 @@
-"""What the commands print. Text from a document or a file name is always escaped."""
+"""What the commands print."""
 
-import json
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -9,42 +7,12 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import typer
-
-from zarr_metadata._wording import count, place, printable
+from zarr_metadata._wording import count, place
 from zarr_metadata.cli.findings import Finding
-from zarr_metadata.json_values.text import Text
-from zarr_metadata.store import RepairedFile
+from zarr_metadata.cli.lines import escaped, say, say_annotation, say_json
+from zarr_metadata.store.plan import PlannedFile, diff_lines
 
-_SHOWN = 3  # of the repeats of one problem
-
-
-def _safe(text: str) -> str:
-    # CI runners act on "##[" anywhere in a line.
-    return printable(text.replace("\t", " ")).replace("##[", "##\\x5b")
-
-
-def echo(line: str, *, err: bool = False) -> None:
-    """Print a line as it is. If the pipe has closed, go on, so that the exit code is still right."""
-    try:
-        typer.echo(line, err=err)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 2 if err else 1)
-
-
-def say(*parts: str | tuple[str, str], error: bool = False) -> None:
-    """Print one line. A part is text, or text and its colour."""
-    plain = bool(os.environ.get("NO_COLOR")) or os.environ.get("TERM") == "dumb"
-    pieces = (
-        _safe(part)
-        if isinstance(part, str)
-        else _safe(part[0])
-        if plain
-        else typer.style(_safe(part[0]), fg=part[1])
-        for part in parts
-    )
-    line = "".join(pieces)
-    echo("./" + line if line.startswith("::") else line, err=error)
+_SHOWN = 3  # of the repeats of one problem in one target
 
 
 @contextmanager
@@ -113,6 +81,7 @@ def as_text(outcome: Outcome) -> None:
             before, marked, after = finding.excerpt
             gutter = f"{finding.line:>5} | "
             say(gutter, before, (marked, colour), after)
+            before, marked = escaped([before, marked])
             say(
                 " " * (len(gutter) - 2) + "| " + " " * _width(before),
                 ("^" * max(_width(marked), 1), colour),
@@ -127,7 +96,7 @@ def as_text(outcome: Outcome) -> None:
 def _width(text: str) -> int:
     from rich.cells import cell_len
 
-    return cell_len(_safe(text))
+    return cell_len(text)
 
 
 def _close(outcome: Outcome) -> None:
@@ -154,13 +123,10 @@ def as_json(outcome: Outcome) -> None:
         "unchecked": outcome.unchecked,
         "errors": outcome.errors,
     }
-    echo(json.dumps(report, indent=2).replace("##[", "##\\u005b"))
+    say_json(report)
 
 
 def as_github(outcome: Outcome) -> None:
-    def escaped(text: str, special: str = "%") -> str:
-        return "".join(f"%{ord(c):02X}" if c in special else c for c in _safe(text))
-
     for finding, more in _folded(outcome.findings):
         properties = {
             "file": finding.file,
@@ -168,32 +134,14 @@ def as_github(outcome: Outcome) -> None:
             "col": finding.column,
             "title": finding.problem.code,
         }
-        where = ",".join(f"{key}={escaped(str(value), '%:,')}" for key, value in properties.items())
         message = _headline(finding) + (f" ({finding.hint})" if finding.hint else "")
         message += f" (and {more:,} more like this)" if more else ""
-        echo(f"::{'warning' if finding.is_unclaimed else 'error'} {where}::{escaped(message)}")
+        say_annotation("warning" if finding.is_unclaimed else "error", properties, message)
     for error in outcome.errors:
-        echo(f"::error::{escaped(error)}")
+        say_annotation("error", {}, error)
     _close(outcome)
 
 
-def show_repairs(name: str, file: RepairedFile) -> None:
-    """A diff with one hunk for each repair."""
-    say((f"--- {name}", "red"))
-    say((f"+++ {name}", "green"))
-    text = Text(file.before)
-    for (start, end, new), repair in sorted(
-        zip(file._edits, file.repairs, strict=True), key=lambda pair: pair[0]
-    ):
-        why = f" {place(repair.loc)}: {repair.reason} (written by {', '.join(repair.writers)})"
-        say((f"@@ line {text.position(start)[0]} @@", "cyan"), why)
-        before, after = text.around(start, end)
-        was, now = (
-            (before + middle + after).replace("\r", "").split("\n")
-            for middle in (text.text[start:end], new)
-        )
-        for line in was:
-            say((" " + line, "reset") if line in now else ("-" + line, "red"))
-        for line in now:
-            if line not in was:
-                say(("+" + line, "green"))
+def show_change(name: str, file: PlannedFile) -> None:
+    for line in diff_lines(name, file):
+        say((line, {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset")))

@@ -2,8 +2,8 @@
 
 import json
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from zarr_metadata.problems import Loc
 _SKIP = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"[ \t\r\n,:\ufeff]*")
 _SPACE = " \t\r\n"
+_BLOCK = 4096  # characters
 
 
 class Span(NamedTuple):
@@ -36,29 +37,46 @@ class Text:
 
     def __init__(self, data: bytes) -> None:
         self.text = data.decode(errors="replace")
+        self._start = int(self.text.startswith("\ufeff"))
 
     @cached_property
-    def _lines(self) -> list[int]:
-        return [
-            int(self.text.startswith("\ufeff")),
-            *(m.end() for m in re.finditer("\n", self.text)),
-        ]
+    def _blocks(self) -> list[tuple[int, int]]:
+        """For the start of each block, the number of its line and the offset where that begins.
+
+        An index of every line would take gigabytes for a file that is padded with line ends.
+        """
+        blocks = [(1, self._start)]
+        for start in range(0, len(self.text), _BLOCK):
+            blocks.append(self._line_at(start + _BLOCK, start, *blocks[-1]))
+        return blocks
+
+    def _line_at(self, offset: int, known: int, line: int, line_start: int) -> tuple[int, int]:
+        """An offset's line and where that begins, given the same for an earlier offset."""
+        return (
+            line + self.text.count("\n", known, offset),
+            self.text.rfind("\n", known, offset) + 1 or line_start,
+        )
 
     def position(self, offset: int) -> tuple[int, int]:
         """An offset's line and column, both from 1."""
-        line = max(bisect_right(self._lines, offset), 1)
-        return line, offset - self._lines[line - 1] + 1
+        block = min(offset, len(self.text)) // _BLOCK
+        line, line_start = self._line_at(offset, block * _BLOCK, *self._blocks[block])
+        return line, offset - line_start + 1
 
     def offset(self, line: int, column: int) -> int:
-        return self._lines[min(line, len(self._lines)) - 1] + column - 1
+        """The offset of a line and column."""
+        offsets = range(self._start, len(self.text))
+        line_start = self._start + bisect_left(offsets, line, key=lambda at: self.position(at)[0])
+        return line_start + column - 1
 
     def around(self, start: int, end: int, reach: int = 60) -> tuple[str, str]:
         """The rest of the line before and after a stretch. A long one is cut, with dots."""
-        head = self.text[max(start - reach - 1, self._lines[0]) : start].rpartition("\n")[2]
+        head = self.text[max(start - reach - 1, self._start) : start].rpartition("\n")[2]
         tail = self.text[end : end + reach + 1].partition("\n")[0].rstrip("\r")
-        return "..." + head[4:] if len(head) > reach else head, tail[:-4] + "..." if len(
-            tail
-        ) > reach else tail
+        return (
+            "..." + head[4:] if len(head) > reach else head,
+            tail[:-4] + "..." if len(tail) > reach else tail,
+        )
 
     def spans(self, locs: Iterable[Loc]) -> dict[Loc, Span]:
         """The spans of those places, and the places above them, that exist. The JSON must be valid."""
@@ -89,36 +107,60 @@ class Text:
 
     def _previous(self, offset: int) -> int:
         """The offset just after the last character before this that is not white space."""
-        while self.text[offset - 1] in _SPACE:
-            offset -= 1
-        return offset
+        while not (kept := self.text[(start := max(offset - _BLOCK, 0)) : offset].rstrip(_SPACE)):
+            offset = start
+        return start + len(kept)
 
-    def edits(self, changes: list[tuple[Loc, Any]]) -> list[Edit]:
-        """For each place, the edit that gives it a value, adds it, or for `UNSET` removes it."""
-        spans = self.spans(loc for loc, _ in changes)
-        edits = []
-        for loc, value in changes:
-            spelled = "" if value is UNSET else json.dumps(copied(value))
-            if loc not in spans:  # a new member goes last, set out like the first
-                _, start, end = spans[loc[:-1]]
-                first, last = self._next(start + 1), self._previous(end - 1)
-                member = f"{self.text[start + 1 : first] or ' '}{json.dumps(loc[-1])}: {spelled}"
-                edits.append(Edit(last, last, member if first == end - 1 else "," + member))
+    def edits(self, changes: Mapping[Loc, Any]) -> dict[Loc, Edit]:
+        """For each place, the edit that gives it a value, adds it, or for `UNSET` removes it.
+
+        No place may lie inside another, and only an object's members are added or removed.
+        The edits never overlap, and are right only when all of them are made.
+        """
+        spans = self.spans(changes)
+        removed = {loc: spans[loc] for loc in changes if changes[loc] is UNSET and loc in spans}
+        edits, emptied = self._removals(removed)
+        added_to: set[Loc] = set()
+        for loc, value in changes.items():
+            if value is UNSET:
                 continue
-            key, start, end = spans[loc]
-            if value is not UNSET:
-                edits.append(Edit(start, end, spelled))
-            elif self.text[following := self._next(end)] != "}":
-                edits.append(Edit(key, following, ""))
-            else:  # the last member takes the comma before it along
-                before = self._previous(key)
-                edits.append(Edit(before - (self.text[before - 1] == ","), end, ""))
+            spelled = json.dumps(copied(value))
+            if loc in spans:
+                edits[loc] = Edit(spans[loc].start, spans[loc].end, spelled)
+                continue
+            # A new member goes last, set out like the first.
+            _, start, end = spans[loc[:-1]]
+            first, last = self._next(start + 1), self._previous(end - 1)
+            is_empty = first == end - 1 or loc[:-1] in emptied
+            comma = "" if is_empty and loc[:-1] not in added_to else ","
+            indent = self.text[start + 1 : first] or " "
+            edits[loc] = Edit(last, last, f"{comma}{indent}{json.dumps(loc[-1])}: {spelled}")
+            added_to.add(loc[:-1])
         return edits
+
+    def _removals(self, members: Mapping[Loc, Span]) -> tuple[dict[Loc, Edit], set[Loc]]:
+        """The edits that remove members, each with one comma, and the objects that they empty."""
+        edits, emptied = {}, set()
+        trailing: set[int] = set()  # the offsets of removed keys after which no member stays
+        for loc, (key, _, end) in sorted(members.items(), key=lambda item: -item[1].key):
+            following = self._next(end)
+            if self.text[following] != "}" and following not in trailing:
+                edits[loc] = Edit(key, following, "")  # with the comma after it
+                continue
+            trailing.add(key)
+            start = self._previous(key)
+            if self.text[start - 1] == ",":  # with the comma before it
+                start = self._previous(start - 1)
+            else:
+                emptied.add(loc[:-1])
+            edits[loc] = Edit(start, end, "")
+        return edits, emptied
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file with the edits made, and every other byte as it was."""
         parts, at = [], 0
-        for start, end, text in sorted(edits):
+        # Additions at one offset keep their order.
+        for start, end, text in sorted(edits, key=lambda edit: (edit.start, edit.end)):
             parts += [self.text[at:start], text]
             at = end
         return "".join([*parts, self.text[at:]]).encode()

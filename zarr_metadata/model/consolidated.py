@@ -1,7 +1,9 @@
 """What the consolidated metadata of both formats shares: many nodes, each at its path."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Generic, TypeVar
+from urllib.parse import unquote
 
 from zarr_metadata._wording import count, show
 from zarr_metadata.definition.declarations import Declaration
@@ -63,6 +65,8 @@ class Consolidated(Found):
 def name_problem(name: str, zarr_format: int) -> str | None:
     """What a node's name should have been, if the format forbids it."""
     if zarr_format == 2:
+        if "\\" in name:
+            return "a name with no backslash, which v2 readers take for a slash"
         return 'a name that is not empty, "." or ".."' if name in ("", ".", "..") else None
     if not name.strip("."):
         return "a name that is not empty or only dots"
@@ -77,6 +81,16 @@ def bad_path(path: str, zarr_format: int, loc: Loc) -> ValidationProblem | None:
         if what := name_problem(name, zarr_format):
             return expected(loc, "bad_node_name", what, name)
     return None
+
+
+def may_lead_out(path: str) -> bool:
+    """Whether some file system or server could take a path for one outside the store.
+
+    Such a path is never followed, even where the format allows its names, as it does `%2e%2e`.
+    """
+    decoded = unquote(unquote(path))  # a proxy and the server behind it may each decode once
+    names = re.split(r"[/\\]", decoded)
+    return "" in path.split("/") or "\0" in path or "." in names or ".." in names
 
 
 def bad_parent(loc: Loc, parent: str, *, is_array: bool) -> ValidationProblem:

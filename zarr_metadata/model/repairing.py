@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from zarr_metadata._wording import count
+from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.null_fill import chosen_fill, copies_in, is_contradicted, null_fill_repair
 from zarr_metadata.model.reading import Reading
-from zarr_metadata.model.repairs import Repair, applied, renames_of, repairs_of
+from zarr_metadata.model.repairs import Repair, applied, entry_path, renames_of, repairs_of
 from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.model.v3_nodes import ZarrV3NodeMetadataReading
 from zarr_metadata.v3 import envelope
@@ -29,15 +31,36 @@ class Repaired(Generic[R]):
         return f"<Repaired: {count(len(self.repairs), 'repair')}, {self.reading!r}>"
 
 
-def repairs_for(reading: Any) -> list[Repair]:
-    """Every repair that a reading's document needs, in the order in which to make them."""
+def repairs_for(reading: Any, null_fill: JSON = None) -> list[Repair]:
+    """Every repair that a reading's document needs, in the order in which to make them.
+
+    Args:
+        reading: Of a node or of consolidated metadata.
+        null_fill: The value to put in place of a null v3 fill value, wherever it fits and the
+            document has no other value for that array. With None, null stays.
+    """
+    null_fill = chosen_fill(null_fill)
+    repairs = _all_repairs(reading, null_fill)
+    if null_fill is None:
+        return repairs
+    copies: dict[str, list[Any]] = {}
+    for path, document in copies_in(reading._tree):
+        copies.setdefault(path, []).append(document)
+    return [
+        repair
+        for repair in repairs
+        if not is_contradicted(repair, copies.get(entry_path(repair.loc), ()), reading.context)
+    ]
+
+
+def _all_repairs(reading: Any, null_fill: JSON) -> list[Repair]:
     if any(problem.kind == "invalid_json" for problem in reading.problems):
         return []  # what stands in the tree for such a part is not what was written
     if hasattr(reading, "nodes"):
         return [
             replace(repair, loc=reading._place(path, repair.loc))
             for path, node in reading.nodes.items()
-            for repair in repairs_for(node)
+            for repair in _all_repairs(node, null_fill)
         ]
     repairs = []
     # One repair can show the need for another, as a codec's new name does for those after it.
@@ -46,13 +69,18 @@ def repairs_for(reading: Any) -> list[Repair]:
     ):
         repairs += found
         reading = reading._build(applied(reading._tree, found), reading.context)
-    if isinstance(reading, ZarrV3NodeMetadataReading) and (entries := consolidated_in(reading)):
-        repairs += [replace(r, loc=(envelope.KEY, *r.loc)) for r in repairs_for(entries)]
+    if isinstance(reading, ZarrV3NodeMetadataReading):
+        if null_fill is not None and (fill := null_fill_repair(reading, null_fill)):
+            repairs.append(fill)
+        if entries := consolidated_in(reading):
+            inside = _all_repairs(entries, null_fill)
+            repairs += [replace(repair, loc=(envelope.KEY, *repair.loc)) for repair in inside]
     return repairs
 
 
-def repaired(reading: R) -> Repaired[R]:
-    repairs = tuple(repairs_for(reading))
+def repaired(reading: R, null_fill: JSON = None) -> Repaired[R]:
+    """The reading of the document with its repairs made. `repairs_for` explains `null_fill`."""
+    repairs = tuple(repairs_for(reading, null_fill))
     if repairs:
         reading = reading._build(applied(reading._tree, repairs), reading.context)
     return Repaired(reading, repairs)

@@ -10,6 +10,7 @@ from zarr_metadata.json_values.views import JSON, UNSET, copied, view
 from zarr_metadata.model.members import Fields
 from zarr_metadata.model.writer_bugs import BUGS, NO, OLD_NAME, Bug
 from zarr_metadata.problems import LEFT_OUT, Loc, ValidationProblem, changed
+from zarr_metadata.v3 import envelope
 from zarr_metadata.v3.kinds import CodecDefinition, ZarrV3Context
 
 Scan: TypeAlias = Callable[[Any, Context], tuple[Fields, list[ValidationProblem]]]
@@ -56,6 +57,15 @@ def value_at(tree: Any, loc: Loc) -> Any:
         except (LookupError, TypeError):
             return UNSET
     return tree
+
+
+def entry_path(loc: Loc) -> str:
+    """The path of the node that a place in a `zarr.json` is about. It is empty for the file's own."""
+    names = []
+    while loc[:2] == (envelope.KEY, "metadata") and len(loc) > 2:
+        names.append(str(loc[2]))
+        loc = loc[3:]
+    return "/".join(names)
 
 
 def _repair(bug: Bug, loc: Loc, before: Any, after: Any) -> Repair:

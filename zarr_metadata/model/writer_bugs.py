@@ -10,7 +10,6 @@ from zarr_metadata.definition.fills import to_base64
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.members import Fields
 from zarr_metadata.problems import Loc
-from zarr_metadata.v3.kinds import ZEROS
 from zarr_metadata.v3.pipeline import Stage, every_stage
 
 NO = NotImplemented  # the problem is not this bug
@@ -55,13 +54,15 @@ def _number_as_bool(loc: Loc, value: Any, fields: Fields) -> Any:
     )
 
 
-def _null_fill(loc: Loc, value: Any, fields: Fields) -> Any:
-    family = _family(loc, fields)
-    return (
-        ZEROS[family]
-        if value is None and family in ("integer", "bool", "string", "complex")
-        else NO
+def _wrapped_data_type(loc: Loc, value: Any, fields: Fields) -> Any:
+    if loc[-1] != "data_type" or type(value) is not dict or type(value.get("name")) is not str:
+        return NO
+    says_no_more = (
+        value.keys() <= {"name", "configuration", "must_understand"}
+        and value.get("configuration", {}) == {}
+        and value.get("must_understand", True) is True
     )
+    return value["name"] if says_no_more else NO
 
 
 def _whole_float(loc: Loc, value: Any, fields: Fields) -> Any:
@@ -143,6 +144,15 @@ def _option_word(loc: Loc, value: Any, fields: Fields) -> Any:
     return words.get(value.upper(), NO) if words else NO
 
 
+def _bool_shuffle(loc: Loc, value: Any, fields: Fields) -> Any:
+    if type(value) is not bool or loc[-1] != "shuffle" or loc[0] not in ("compressor", "filters"):
+        return NO
+    codec = fields["_tree"]
+    for step in loc[:-1]:
+        codec = codec[step]
+    return int(value) if codec.get("id") == "blosc" else NO
+
+
 _TYPE = "wrong_type"
 _EARLY = "writers from before the v3 spec was final"
 
@@ -172,12 +182,12 @@ BUGS = [
         ("zarrita (Python)",),
     ),
     Bug(
-        "null_fill",
+        "wrapped_data_type",
         (3,),
         _TYPE,
-        _null_fill,
-        "null stands for the data type's zero",
-        ("GDAL", "zarrita.js 0.5"),
+        _wrapped_data_type,
+        "a core data type is written as its name alone",
+        ("writers that spell every extension point as an object",),
     ),
     Bug(
         "whole_float",
@@ -242,6 +252,14 @@ BUGS = [
         _option_word,
         "the word is a creation option, not numcodecs' value",
         ("GDAL",),
+    ),
+    Bug(
+        "bool_shuffle",
+        (2,),
+        _TYPE,
+        _bool_shuffle,
+        "blosc takes true for 1 and false for 0",
+        ("zarr-python",),
     ),
 ]
 

@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from zarr_metadata.definition.context import Context
+from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.null_fill import chosen_fill
 from zarr_metadata.policy import Policy
 from zarr_metadata.store.compare import Difference, diff_hierarchies
 from zarr_metadata.store.hierarchy import Hierarchy
 from zarr_metadata.store.repair import RepairedFile
+from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Location, StoreError
 from zarr_metadata.store.target import RepairedHierarchy, store_at
-from zarr_metadata.store.walk import Settings
 
 __all__ = [
     "Difference",
@@ -41,7 +43,7 @@ def read_hierarchy(
     Args:
         store: A directory, a zip file, a mapping from keys to bytes, or a URL.
         context: The context for nodes of its format.
-        policy: House rules for every node.
+        policy: House rules for every node and every consolidated entry.
         depth: How many levels below the root to read. 0 is the root alone.
         anonymous: Whether to send requests to a cloud store without credentials.
         storage_options: Passed to `obstore.store.from_url`, such as `endpoint` or `region`.
@@ -49,11 +51,11 @@ def read_hierarchy(
 
     Raises:
         StoreError: The store could not be opened, or a read or a listing failed.
+        TypeError: `context` is no context, or `policy` no policy.
     """
-    if depth is not None and depth < 0:
-        raise ValueError(f"expected a depth of at least 0, found {depth}")
+    settings = Settings(context, [] if policy is None else [policy], depth, progress)
     with store_at(store, anonymous, storage_options) as target:
-        return target.read(Settings(context, [policy] if policy else [], depth, progress))
+        return target.read(settings)
 
 
 async def read_hierarchy_async(
@@ -68,15 +70,22 @@ def repair_hierarchy(
     context: Context | None = None,
     *,
     write: bool = False,
+    null_fill: JSON = None,
     anonymous: bool = False,
     storage_options: Mapping[str, Any] | None = None,
 ) -> RepairedHierarchy:
     """Work out the repairs of a store's files, and with `write` make them in a local directory.
 
     Each file is replaced in one step. Consolidated copies are repaired too, also in groups above.
+    `null_fill` takes the place of a null v3 fill value in each array whose data type it fits,
+    unless the array or a copy of it has another value.
 
     Raises:
-        StoreError: A read or a write failed, or `write` was asked of a store that is not local.
+        StoreError: A read or a write failed, or `write` was asked of a store that is not local or
+            of a file that a link leads out of the store to.
+        TypeError: `context` is no context.
+        ValueError: `null_fill` is not a JSON value.
     """
+    settings, null_fill = Settings(context), chosen_fill(null_fill)
     with store_at(store, anonymous, storage_options) as target:
-        return target.repair(Settings(context), write=write)
+        return target.repair(settings, write=write, null_fill=null_fill)

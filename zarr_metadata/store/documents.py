@@ -7,10 +7,10 @@ from zarr_metadata import limits, model
 from zarr_metadata.json_values.load import load
 from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.problems import under
+from zarr_metadata.store.folder import Get, fetch_node
 from zarr_metadata.store.hierarchy import Hierarchy, problems_in_store
-from zarr_metadata.store.sources import OVERSIZED, Source, failing_as
-from zarr_metadata.store.walk import Settings, fetch_node
-from zarr_metadata.v3 import envelope
+from zarr_metadata.store.settings import Settings
+from zarr_metadata.store.sources import OVERSIZED, failing_as, without_secrets
 
 V2_FILES = (".zarray", ".zgroup", ".zattrs")
 FILES = ("zarr.json", *V2_FILES, ".zmetadata")
@@ -19,7 +19,7 @@ FILES = ("zarr.json", *V2_FILES, ".zmetadata")
 def file_bytes(path: str) -> Any:
     """The bytes of a file or a pipe, or for `-` of standard input."""
     with (
-        failing_as(f"read {path}", OSError, ValueError),
+        failing_as(f"read {without_secrets(path)}", OSError, ValueError),
         open(0 if path == "-" else path, "rb", closefd=path != "-") as file,
     ):
         if os.fstat(file.fileno()).st_size > limits.DOCUMENT_BYTES:
@@ -43,10 +43,10 @@ def read_file(name: str, data: Any, settings: Settings) -> Any:
     return kind._of(tree, kind._checked(settings.context_for(zarr_format)))._after(problems)
 
 
-def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hierarchy:
+def read_alone(name: str, data: Any, get: Get, settings: Settings) -> Hierarchy:
     """A file with the nodes that it consolidates. A v2 node's other file comes from its folder."""
     if name in V2_FILES:
-        files = {**fetch_node(folder, "", 2), name: data}
+        files = {**fetch_node(get, "", 2), name: data}
         alone = {".zgroup": {"zarr_format": 2}} if files.keys() == {".zattrs"} else {}
         node = settings.checked(model.read_node_metadata_v2(files | alone, settings.context_for(2)))
         unclaimed = {(".zarray", *loc): found for loc, found in node.unclaimed_declarations.items()}
@@ -54,26 +54,14 @@ def read_alone(name: str, data: Any, folder: Source, settings: Settings) -> Hier
             {"": node}, tuple(problems_in_store("", node, node.problems)), unclaimed, (), files
         )
     reading = read_file(name, data, settings)
-    parts: list[Any] = [((name,), reading)]
-    if isinstance(reading, model.ZarrV3NodeMetadataReading) and (
-        entries := consolidated_in(reading)
-    ):
-        parts.append(((name, envelope.KEY), entries))
-    has_copies = name in FILES and bool(getattr(parts[-1][1], "nodes", None))
+    whole = settings.checked(reading._with_entries())
+    entries = getattr(consolidated_in(reading) or reading, "nodes", {})
+    own = {} if hasattr(reading, "nodes") else {"": reading}
+    note = f"whether the copies in {name} are stale: name its folder for that"
     return Hierarchy(
-        {
-            path: node
-            for _, part in parts
-            for path, node in getattr(part, "nodes", {"": part}).items()
-        },
-        tuple(p for at, part in parts for p in under(at, settings.checked(part).problems)),
-        {
-            at + loc: found
-            for at, part in parts
-            for loc, found in part.unclaimed_declarations.items()
-        },
-        (f"whether the copies in {name} are stale: name its folder for that",)
-        if has_copies
-        else (),
+        {**entries, **own},
+        tuple(under((name,), whole.problems)),
+        {(name, *loc): found for loc, found in whole.unclaimed_declarations.items()},
+        (note,) if entries and name in FILES else (),
         {name: data},
     )

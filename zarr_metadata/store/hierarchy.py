@@ -1,5 +1,6 @@
 """What a read of a whole store finds."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ from zarr_metadata.problems import Loc, ValidationProblem, changed
 
 Node: TypeAlias = ZarrV3NodeMetadataReading | ZarrV2NodeMetadataReading
 
+NOT_READ = "not read"
+
 
 @dataclass(frozen=True, repr=False)
 class Hierarchy:
@@ -22,7 +25,7 @@ class Hierarchy:
     Attributes:
         nodes: Each node's reading by its path. The root's path is empty.
         problems: Every problem: of the nodes, of the tree, and of consolidated metadata.
-        unclaimed_declarations: Those of every node, by location.
+        unclaimed_declarations: Those of every node and consolidated entry, by location.
         unchecked: A sentence for each thing that could not be checked.
     """
 
@@ -30,8 +33,15 @@ class Hierarchy:
     problems: tuple[ValidationProblem, ...]
     unclaimed_declarations: Mapping[Loc, UnclaimedDeclaration]
     unchecked: tuple[str, ...]
-    # The bytes of each file that a problem or an unclaimed declaration may lie in.
+    # Each file that a problem or an unclaimed declaration may lie in: its bytes, if they were kept.
     _files: Mapping[str, Any] = field(compare=False)
+    # The reading of each group's consolidated metadata, by the group's path.
+    _consolidated: Mapping[str, Any] | None = field(default=None, compare=False)
+    # The nodes of whose metadata a consolidated entry may be the only copy.
+    _only_copies: tuple[str, ...] = field(default=(), compare=False)
+    # Where the walk had to stop, with what is below: a link back up, or `NOT_READ`.
+    _ends: Mapping[str, str] | None = field(default=None, compare=False)
+    _depth: int | None = field(default=None, compare=False)
 
     @property
     def valid(self) -> bool:
@@ -42,6 +52,14 @@ class Hierarchy:
         return (
             f"<Hierarchy: {count(len(self.nodes), 'node')}, {count(len(self.problems), 'problem')}>"
         )
+
+
+def paths_below(paths: Sequence[str], group: str) -> Sequence[str]:
+    """Those of the sorted paths that lie below a group."""
+    if not group:
+        return [path for path in paths if path]
+    # In sorted text, "/" is just before "0".
+    return paths[bisect_left(paths, group + "/") : bisect_left(paths, group + "0")]
 
 
 def in_store(path: str, node: Any, loc: Loc, code: str = "") -> Loc:

@@ -1,23 +1,28 @@
-"""Repairing a store's files in place: only the text that is wrong changes."""
+"""The plan that repairs a store's files: only the text that is wrong changes."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from zarr_metadata.json_values.text import Edit, Text
+from zarr_metadata import limits
+from zarr_metadata._wording import place
+from zarr_metadata.json_values.parse import parse
+from zarr_metadata.json_values.text import Text
 from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
-from zarr_metadata.model.consolidated import bad_path
+from zarr_metadata.model.consolidated import may_lead_out
+from zarr_metadata.model.null_fill import NULL_FILL, is_contradicted
 from zarr_metadata.model.repairing import repairs_for
+from zarr_metadata.model.repairs import applied, value_at
 from zarr_metadata.model.v2_consolidated import key_of
-from zarr_metadata.store.copies import Copies, both_paths, node_file
+from zarr_metadata.problems import Loc
+from zarr_metadata.store.copies import Documents, groups_above, node_path
 from zarr_metadata.store.documents import read_file
 from zarr_metadata.store.hierarchy import Hierarchy
-from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
-from zarr_metadata.store.walk import Settings
+from zarr_metadata.store.plan import Hunk, PlannedFile
+from zarr_metadata.store.settings import Settings
+from zarr_metadata.store.sources import Directory, Source, StoreError
 
 
 @dataclass(frozen=True)
@@ -35,117 +40,102 @@ class RepairedFile:
     repairs: tuple[Repair, ...]
     before: bytes = field(repr=False)
     after: bytes = field(repr=False)
-    _edits: tuple[Edit, ...] = field(repr=False)
+    _planned: PlannedFile = field(repr=False, compare=False)
 
 
-def _repaired(key: str, data: bytes, repairs: list[Repair]) -> Iterator[RepairedFile]:
-    if repairs:
-        text = Text(data)
-        edits = text.edits([(repair.loc, repair.after) for repair in repairs])
-        yield RepairedFile(key, tuple(repairs), data, text.edited(edits), tuple(edits))
+class Candidate(NamedTuple):
+    """A file that may need repairs.
+
+    Attributes:
+        key: Its key, from the folder that is being repaired.
+        fetch: Gives its bytes. Only those of the files that change are held for long.
+        source: The store in which to look for its nodes' other documents, if it is part of one.
+        folder: Its folder in that source.
+        covers: Whether the node at a path from that folder is to be repaired.
+    """
+
+    key: str
+    fetch: Callable[[], Any]
+    source: Source | None
+    folder: str
+    covers: Callable[[str], bool] = lambda path: True
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition("/")[2]
 
 
-def _repairs(copies: Copies, key: str, data: Any, settings: Settings) -> list[Repair]:
-    name = key.rpartition("/")[2]
-    if type(data) is not bytes or name == ".zattrs":
-        return []
+def keys_of_originals(hierarchy: Hierarchy) -> list[str]:
+    """The files of the nodes that a file read alone has copies of."""
     return [
-        r for r in repairs_for(read_file(name, data, settings)) if not copies.contradict(key, r)
+        key_of(path, "zarr.json" if isinstance(node, ZarrV3NodeMetadataReading) else ".zarray")
+        for path, node in hierarchy.nodes.items()
+        if not path or not may_lead_out(path)
     ]
 
 
-def repairs_in(
-    source: Source | None, files: Mapping[str, Any], settings: Settings
-) -> Iterator[RepairedFile]:
-    """Those of the files that have repairs, the deepest first."""
-    copies = Copies(source)
-    for key in sorted(files, key=lambda key: -key.count("/")):
-        yield from _repaired(key, files[key], _repairs(copies, key, files[key], settings))
+def candidates_above(folder: str, *, and_below: bool) -> Iterator[Candidate]:
+    """The files beside and above a local node that may hold its copy, or those of nodes below it."""
+    seen = set()
+    # If a link leads to the node, there may be groups above the link and above the node itself.
+    for above, path in *groups_above(folder), *groups_above(os.path.realpath(folder)):
+        for name in ("zarr.json", ".zmetadata") if path else (".zmetadata",):
+            file, source = os.path.join(above, name), Directory(above)
+            if (real := os.path.realpath(file)) not in seen:
+                seen.add(real)
+                key = os.path.relpath(file, folder).replace(os.sep, "/")
+                covers = partial(_is_at_or_below, path, and_below)
+                yield Candidate(key, partial(source.get, name), source, "", covers)
 
 
-def originals(source: Source, hierarchy: Hierarchy) -> dict[str, Any]:
-    """The files of the nodes that a file read alone has copies of."""
-    names = {True: "zarr.json", False: ".zarray"}
-    keys = (
-        key_of(path, names[isinstance(node, ZarrV3NodeMetadataReading)])
-        for path, node in hierarchy.nodes.items()
-    )
-    return {key: source.get(key) for key in keys if not bad_path(key, 2, ())}
+def _is_at_or_below(node: str, and_below: bool, path: str) -> bool:
+    return path == node or (and_below and path.startswith(key_of(node, "")))
 
 
-def repairs_above(
-    folder: str, settings: Settings, *, and_below: bool, skip: Container[str]
-) -> Iterator[RepairedFile]:
-    """The repairs of a local node's copies in the consolidated metadata beside and above it."""
-    done = set()
-    for above, path, name, data in _consolidated_above(folder):
-        file = os.path.join(above, name)
-        key, real = os.path.relpath(file, folder).replace(os.sep, "/"), os.path.realpath(file)
-        if real not in done and key not in skip:
-            repairs = _repairs(Copies(Directory(above)), name, data, settings)
-            yield from _repaired(key, data, [r for r in repairs if _is_of(r, path, and_below)])
-        done.add(real)
+def repaired_files(
+    candidates: Iterable[Candidate], settings: Settings, null_fill: Any
+) -> list[RepairedFile]:
+    """Those of the files that have repairs, each read back and found to be the repaired document."""
+    candidates, documents = list(candidates), Documents()
+    for file in candidates if null_fill is not None else ():
+        if file.source and file.name == "zarr.json":
+            documents.add_copies(file.source, file.folder, file.fetch())
+
+    def is_wanted(file: Candidate, repair: Repair) -> bool:
+        if not file.covers(path := node_path(repair)):
+            return False
+        if repair.code != NULL_FILL or file.source is None:
+            return True
+        others = documents.of(file.source, key_of(file.folder, path).rstrip("/"))
+        return not is_contradicted(repair, others, settings.context_for(3))
+
+    files, size = [], 0
+    for file in candidates:
+        if file.name == ".zattrs" or type(data := file.fetch()) is not bytes:
+            continue
+        possible = repairs_for(read_file(file.name, data, settings), null_fill)
+        if repairs := tuple(repair for repair in possible if is_wanted(file, repair)):
+            if (size := size + len(data)) > limits.DOCUMENT_BYTES:
+                most = f"{limits.DOCUMENT_BYTES // 2**20} MiB"
+                raise StoreError(
+                    f"cannot repair more than {most} at once: name a part of the store"
+                )
+            planned = _planned(file.key, data, repairs)
+            files.append(RepairedFile(file.key, repairs, data, planned.after, planned))
+    return files
 
 
-def _consolidated_above(folder: str) -> Iterator[tuple[str, str, str, Any]]:
-    """Each file that may hold a node's copy: its folder, the node's path there, its name and bytes."""
-    for above in both_paths(folder):
-        yield above, "", ".zmetadata", Directory(above).get(".zmetadata")
-        path = ""
-        while name := os.path.basename(above):
-            above, path = os.path.dirname(above), f"{name}/{path}".rstrip("/")
-            files = {file: Directory(above).get(file) for file in ("zarr.json", ".zmetadata")}
-            if not any(files.values()) and not Directory(above).get(".zgroup"):
-                break
-            yield from ((above, path, file, data) for file, data in files.items())
-
-
-def _is_of(repair: Repair, path: str, and_below: bool) -> bool:
-    """Whether a repair lies in the entry for a node, or for one below it."""
-    file = node_file(repair) or ""
-    return bool(file) and (
-        file.rpartition("/")[0] == path or (and_below and file.startswith(key_of(path, "")))
-    )
-
-
-def write(folder: str, file: RepairedFile) -> None:
-    """Put a repaired file in the old one's place in one step, so that an interruption loses nothing."""
-    path = os.path.realpath(os.path.abspath(os.path.join(folder, file.key)))  # a link stays a link
-    with failing_as(f"write {path}", OSError):
-        with open(path, "rb") as old:
-            now, status = old.read(), os.fstat(old.fileno())
-        if now == file.after:  # by another link
-            return
-        if now != file.before:
-            raise StoreError(f"cannot write {path}: it has changed since it was read")
-        handle, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".repair-")
-        try:
-            with open(handle, "wb") as new:
-                new.write(file.after)
-                new.flush()
-                os.fsync(handle)
-            with suppress(PermissionError, AttributeError):  # only root may, and Windows cannot
-                os.chown(draft, status.st_uid, status.st_gid)
-            shutil.copymode(path, draft)
-            os.replace(draft, path)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft)
-
-
-class Overlay(Source):
-    """A source as it would be with the repairs made."""
-
-    def __init__(self, source: Source, files: Iterable[RepairedFile]) -> None:
-        self._source, self.can_list, self.workers = source, source.can_list, source.workers
-        self.dead_links = source.dead_links
-        self._files: Mapping[str, bytes] = {file.key: file.after for file in files}
-
-    def get(self, key: str) -> Any:
-        return self._files.get(key) or self._source.get(key)
-
-    def folders(self, path: str) -> Iterable[str]:
-        return self._source.folders(path)
-
-    def identity(self, path: str) -> Hashable:
-        return self._source.identity(path)
+def _planned(key: str, data: bytes, repairs: tuple[Repair, ...]) -> PlannedFile:
+    document = applied(parse(data), repairs)
+    # A repair inside another's place, or at the same place, is part of that one's edit.
+    places = {repair.loc for repair in repairs}
+    reasons: dict[Loc, list[str]] = {}
+    for repair in repairs:
+        loc = repair.loc
+        outermost = next(loc[:n] for n in range(1, len(loc) + 1) if loc[:n] in places)
+        reason = f"{place(loc)}: {repair.reason} (written by {', '.join(repair.writers)})"
+        reasons.setdefault(outermost, []).append(reason)
+    text = Text(data)
+    edits = text.edits({loc: value_at(document, loc) for loc in reasons})
+    hunks = tuple(Hunk(edit, "; ".join(reasons[loc])) for loc, edit in edits.items())
+    return PlannedFile(key, data, text.edited(edits.values()), hunks, document)
