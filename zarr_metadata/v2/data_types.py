@@ -56,6 +56,8 @@ def _whole(number: Integer) -> dict[str, Any]:
     def is_whole(_: Typestr, fill: float) -> Problems:
         if fill != int(fill):
             yield expected((), "wrong_type", "a whole number", fill, "invalid_type")
+        elif fill < number.lowest:  # an integer just below it passes as the float that it rounds to
+            yield expected((), "out_of_range", f"at least {number.lowest}", fill)
 
     as_float = Annotated[float, Field(ge=number.lowest, lt=number.highest + 1)]
     return {
