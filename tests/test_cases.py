@@ -28,6 +28,8 @@ def cases(pattern):
 def test_the_plain_route_gives_each_status_and_place():
     with TestClient(plain) as client:
         for case in cases("*.jsonl"):
+            if case.get("context"):  # the route reads in the default one
+                continue
             response = client.post("/node", content=case["text"].encode(), headers=JSON)
             if case.get("entries_valid") is False:  # a route checks the entries too
                 case["at"] = [*case.get("at", []), ["consolidated_metadata"]]
