@@ -8,6 +8,7 @@ import pytest
 
 import zarr_metadata as zm
 from tests.helpers import INF, LITTLE, ZGROUP, array, encoded, ext, found, group
+from tests.test_fastapi import helped, post
 from zarr_metadata import limits
 
 HUGE = ["1.79769313486232e308", "-1E+999", "1e0400", "9" * 400 + ".5", "1" + "0" * 250 + "e99"]
@@ -70,3 +71,9 @@ def test_the_limit_on_values_counts_no_text(monkeypatch, items, expected):
     document = group(attributes={"a": ['\\",:[{' * 3000 + "\\"] * items})
     for given in document, encoded(document):
         assert found(zm.read_node_metadata_v3(given)) == expected
+
+
+@pytest.mark.parametrize("path", ["/node", "/untyped", "/raw"])
+def test_a_response_has_the_same_number(path):
+    data = encoded(group(attributes={"a": "@"})).replace(b'"@"', HUGE[0].encode())
+    assert exactly(post(helped, path, data).content) == exactly(data)

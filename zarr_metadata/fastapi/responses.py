@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from zarr_metadata import limits
 from zarr_metadata._wording import printable
+from zarr_metadata.json_values.huge import encoded
 from zarr_metadata.json_values.views import Written
 from zarr_metadata.problems import LEFT_OUT, brief_loc, short
 
@@ -47,7 +48,7 @@ class ZarrJSONResponse(JSONResponse):
 
     def render(self, content: Any) -> bytes:
         """The bytes of JSON values, and of our models and views."""
-        return json.dumps(content, separators=(",", ":"), default=_as_json).encode()
+        return encoded(json.JSONEncoder(separators=(",", ":"), default=_as_json), content).encode()
 
 
 async def validation_error_handler(request: Request, error: Exception) -> ZarrJSONResponse:
