@@ -10,6 +10,7 @@ import zarr_metadata as zm
 from tests.helpers import INF, LITTLE, ZGROUP, array, encoded, ext, found, group
 from tests.test_fastapi import helped, post
 from zarr_metadata import limits
+from zarr_metadata.fastapi import ZarrJSONResponse
 
 HUGE = ["1.79769313486232e308", "-1E+999", "1e0400", "9" * 400 + ".5", "1" + "0" * 250 + "e99"]
 
@@ -73,7 +74,7 @@ def test_the_limit_on_values_counts_no_text(monkeypatch, items, expected):
         assert found(zm.read_node_metadata_v3(given)) == expected
 
 
-@pytest.mark.parametrize("path", ["/node", "/untyped", "/raw"])
-def test_a_response_has_the_same_number(path):
+def test_a_response_has_the_same_number():
     data = encoded(group(attributes={"a": "@"})).replace(b'"@"', HUGE[0].encode())
-    assert exactly(post(helped, path, data).content) == exactly(data)
+    assert exactly(post(helped, "/raw", data).content) == exactly(data)
+    assert exactly(ZarrJSONResponse(zm.ZarrV3GroupMetadata(data)).body) == exactly(data)
