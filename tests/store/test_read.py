@@ -291,7 +291,7 @@ def test_a_farm_of_links_ends_with_a_problem(tmp_path, monkeypatch):
         for name in "ab":
             (tmp_path / str(n) / name).symlink_to(f"../{n + 1}")
     hierarchy = read_hierarchy(tmp_path)
-    assert {p.code for p in hierarchy.problems} == {"too_large"} and len(hierarchy.nodes) < 600
+    assert [p.code for p in hierarchy.problems] == ["too_large"] and len(hierarchy.nodes) < 600
     assert "not read" in diff(tmp_path, tmp_path)[0]
 
 

@@ -135,6 +135,12 @@ def _quoted_number(loc: Loc, value: Any, fields: Fields) -> Any:
     return float(value) if re.fullmatch(r"-?[0-9]+\.[0-9]+", value) else NO
 
 
+def _quoted_fill(loc: Loc, value: Any, fields: Fields) -> Any:
+    kind = (getattr(fields.get("dtype"), "name", None) or "")[1:2]
+    is_digits = type(value) is str and re.fullmatch("0|-?[1-9][0-9]{0,19}", value)
+    return int(value) if loc == ("fill_value",) and kind in ("i", "u") and is_digits else NO
+
+
 _WORDS = {"checksum": {"NO": False, "YES": True}, "shuffle": {"NONE": 0, "BYTE": 1, "BIT": 2}}
 
 
@@ -244,6 +250,14 @@ BUGS = [
         _quoted_number,
         "a numeric parameter is a JSON number",
         ("netCDF",),
+    ),
+    Bug(
+        "quoted_fill",
+        (2,),
+        _TYPE,
+        _quoted_fill,
+        "an integer fill value is a JSON number",
+        ("n5-zarr",),
     ),
     Bug(
         "option_word",

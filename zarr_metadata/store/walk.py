@@ -36,6 +36,7 @@ class Walk:
         self.first_paths: dict[Hashable, str] = {}  # by a folder's identity
         self.repeats: dict[str, str] = {}  # from a path through a link to the folder's first path
         self.repeats_left, self.bytes_left, self.lock = LINKED_REPEATS, KEPT_BYTES, Lock()
+        self.has_told_of_repeats = False  # a farm of links is cut off in thousands of places
         self.entries_below: dict[str, list[str]] = {}  # paths yet to follow, from each folder
 
     def get(self, key: str) -> Any:
@@ -116,7 +117,9 @@ class Walk:
 
     def stop(self, problem: ValidationProblem, below: str = NOT_READ) -> Sequence[str]:
         """Go no further than the folder at which a problem lies."""
-        self.problems.append(problem)
+        if problem.code != "too_large" or not self.has_told_of_repeats:
+            self.problems.append(problem)
+        self.has_told_of_repeats |= problem.code == "too_large"
         self.ends[str(problem.loc[0])] = below
         return ()
 
