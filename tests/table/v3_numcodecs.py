@@ -123,6 +123,7 @@ ROWS += [
         run(delta(">i2", astype="<i2"), LITTLE),
     ),
     *valid(run(delta("<i2", astype=">i4"), delta(">i4"), LITTLE)),
+    *valid(of("r16", [0, 0], delta(">i2"), LITTLE)),
     *rule(
         lambda c: run(delta("<i8"), c, on="complex64"), [LITTLE], [BIG], f"codecs.1.endian {TYPE}"
     ),

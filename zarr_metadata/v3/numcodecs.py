@@ -20,7 +20,7 @@ from zarr_metadata.definition.rules import Problems, Rule, apply
 from zarr_metadata.v2 import parameters
 from zarr_metadata.v2.codecs import CODECS as V2_CODECS
 from zarr_metadata.v2.items import UNKNOWN, Items, Misfit
-from zarr_metadata.v2.typestrs import STRINGS, item_size, kind
+from zarr_metadata.v2.typestrs import STRINGS, item_size, kind, word_size
 from zarr_metadata.v3.data_types import numeric, numpy_bytes, text, time
 from zarr_metadata.v3.kinds import (
     ArrayArrayCodecDefinition,
@@ -116,7 +116,7 @@ def _check_filter(name: str, codec: Any, items: Items, chunk: Chunk) -> None:
         return
     # zarr-python converts between byte orders by value, which changes the bytes.
     is_swapped = (view[0] == ">") != (received[0] == ">")
-    if is_swapped and (view[1:] == received[1:] or astype is None):
+    if is_swapped and (view[1:] == received[1:] or (astype is None and word_size(received) > 1)):
         raise Misfit((view_key,), f"the byte order of {show(received)}", show(view))
     size = fact(chunk.data_type, "item_size")
     if astype is not None and size not in (None, item_size(view)):
