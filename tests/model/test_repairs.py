@@ -169,3 +169,8 @@ def test_a_chosen_value_never_contradicts_another_copy_in_the_document(other, af
     null, copy = fill("float32", None, other)
     inner = group(consolidated_metadata=envelope({"a": null}))
     assert fills(group(consolidated_metadata=envelope({"g": inner, "g/a": copy})), 0) == after
+
+
+def test_the_reader_takes_a_value_for_a_null_fill():
+    result = zm.read_repaired_node_metadata_v3(array(fill_value=None), null_fill=-1)
+    assert result.reading.metadata.fill_value == -1

@@ -65,7 +65,7 @@ def position(problem: ValidationProblem) -> tuple[int, int] | None:
 def _explain(error: str, data: bytes) -> ValidationProblem:
     reason, _, where = error.rpartition(" at line ")
     line, column = map(int, where.split(" column "))
-    start = len(data) - len(data.split(b"\n", line - 1)[-1])
+    start = data.replace(b"\n", b" ", line - 2).find(b"\n") + 1 if line > 1 else 0
     stop = start + max(column - 1, 0)
     # The parser's columns count bytes.
     at = f" at line {line}, column {len(data[start:stop].decode(errors='replace')) + 1}"

@@ -64,7 +64,10 @@ def node_metadata_from_key_value_v3(
 
 
 def read_repaired_node_metadata_v3(
-    document: object, context: Context | None = None
+    document: object, context: Context | None = None, *, null_fill: object = None
 ) -> Repaired[ZarrV3NodeMetadataReading]:
-    """Repair a `zarr.json`, with the entries of its consolidated metadata, and read the result."""
-    return repaired(ZarrV3NodeMetadataReading._read(document, context))
+    """Repair a `zarr.json`, with the entries of its consolidated metadata, and read the result.
+
+    `null_fill` takes the place of a null fill value wherever it fits. Without it, null stays.
+    """
+    return repaired(ZarrV3NodeMetadataReading._read(document, context), null_fill)

@@ -1,13 +1,12 @@
 """Where nodes differ in meaning: between two stores, or from their consolidated copies."""
 
-import marshal
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from zarr_metadata._wording import place, printable, show
 from zarr_metadata.json_values.compare import differences
-from zarr_metadata.json_values.views import JSON, UNSET, copied, text_of
+from zarr_metadata.json_values.views import JSON, UNSET, copied, fingerprint, text_of
 from zarr_metadata.model import ZarrV3NodeMetadataReading
 from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.problems import Loc, ValidationProblem
@@ -50,7 +49,7 @@ class Difference:
 
 def _between(a: Any, b: Any) -> Iterator[tuple[Loc, Any, Any]]:
     """Where two nodes' readings differ. Those with problems have no meaning, only their text."""
-    if UNSET in (a._tree, b._tree) or marshal.dumps(a._tree, 2) == marshal.dumps(b._tree, 2):
+    if UNSET in (a._tree, b._tree) or fingerprint(a._tree) == fingerprint(b._tree):
         return
     models = _model(a), _model(b)
     sides = [a._tree, b._tree] if None in models else [model._canonical() for model in models]
