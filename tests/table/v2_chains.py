@@ -127,6 +127,7 @@ for dtype, length, codec, size in [
     ("<f8", 7, quantize("<f8", "<f4"), 28),
     ("<U3", 7, categorize("<U3", "<u2"), 14),
     ("<U3", 7, categorize("|O", "<u2"), 14),
+    ("|O", 7, categorize("|O", "<u2"), 14),
     ("<f4", 7, rounded(1), 28),
     ("|b1", 16, PACK, 3),
     ("|b1", 17, PACK, 4),
@@ -282,5 +283,19 @@ ROWS += [
     *refused(
         f"filters.0.level out_of_range, filters.1.elementsize {SIZE}",
         on("<f8", ZLIB | {"level": 10}, shuffle(2)),
+    ),
+    *refused("filters.1.keepbits out_of_range", on("<f8", UNKNOWN, rounded(53))),
+    *valid(on("<f8", rounded(52), rounded(3))),
+    *rule(
+        lambda n: on("|u1", cast("<u2", "<u2"), delta("<u4"), chunks=[2, 2, n]),
+        [4],
+        [2],
+        f"filters.1.dtype {SIZE}",
+    ),
+    *rule(
+        lambda n: on("<i8", cast("<i4", "<i4"), {"id": "zfpy"}, chunks=[2] * n),
+        [4],
+        [5],
+        "filters.1 wrong_rank",
     ),
 ]

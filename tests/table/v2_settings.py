@@ -2,6 +2,7 @@
 
 from tests.helpers import INF, NAN, zarray
 from tests.table.rows import Fact, bound, different, equal, refused, rule, valid
+from zarr_metadata import UNSET
 
 INT32 = -(2**31), 2**31 - 1
 ROWS = []
@@ -217,4 +218,6 @@ ROWS += [
     Fact(zarray(shape=[21, 30]), "chunk_count", 6),
     *equal(lambda more: zarray(**more), {}, {"filters": []}, {"dimension_separator": "."}),
     *different(lambda more: zarray(**more), {}, {"dimension_separator": "/"}),
+    *refused("chunks.0 out_of_range", zarray(chunks=[0, 2])),
+    *refused("dtype missing_key", zarray(dtype=UNSET, filters=[{"id": "packbits"}])),
 ]

@@ -424,4 +424,15 @@ ROWS += [
         [["NaN", 2], ["0x7fc00001", 4]],
         [["0x7fc00001", 4], ["NaN", 2]],
     ),
+    *equal(lambda pair: mapped({"decode": [pair]}), [2, 0.5], [2, "0x3f000000"]),
+    *valid(run(reshape([1]), LITTLE, chunk=[]), run(reshape([-1]), LITTLE, chunk=[1])),
+    *refused("codecs.0.shape reshape", run(reshape([[0], [0]]), LITTLE, chunk=[1])),
+    *valid(
+        run(scale(offset=-1), LITTLE, fill=32766), run(scale(offset=-1), scale(offset=1), LITTLE)
+    ),
+    *refused("codecs.0 fill_lost", run(scale(offset=-1), LITTLE, fill=32767)),
+    *refused("codecs.0.offset wrong_type", scaled("int8")({"offset": "x"})),
+    # One fault does not hide the next.
+    *refused("codecs.0.order wrong_rank, codecs.1.endian missing_key", run(transpose(0), "bytes")),
+    *refused("codecs.0.order not_a_permutation", run(transpose(0, 0), shard([7, 7]))),
 ]

@@ -209,4 +209,16 @@ ROWS += [
             "codecs.1.chunk_shape.0 shard_not_divided",
         )
     ),
+    *valid(uneven(nc("astype", encode_dtype="|b1"), nc("packbits"), "bytes", shuffle(1))),
+    *valid(run("acme", nc("packbits"), "bytes"), run("acme", nc("pcodec"))),
+    *valid(array(chunk_grid="acme", codecs=[LITTLE, shuffle(7)])),
+    *valid(array(chunk_grid="acme", codecs=[delta("<i2"), LITTLE])),
+    *valid(run(LITTLE, GZIP, nc("shuffle"), on="acme")),
+    *rule(
+        lambda t: run(scaled(dtype=t), LITTLE, on="complex64"),
+        ["<c8"],
+        ["<f8"],
+        f"codecs.0.dtype {TYPE}",
+    ),
+    *refused(f"codecs.0.dtype {TYPE}", of("complex_float16", [0, 0], scaled(dtype="<f2"), LITTLE)),
 ]

@@ -2,6 +2,7 @@
 
 from tests.helpers import LITTLE, array, ext, grid, rectilinear, struct
 from tests.table.rows import Fact, bound, different, equal, refused, rule, valid
+from zarr_metadata import UNSET
 
 ROWS = []
 
@@ -205,4 +206,10 @@ ROWS += [
     *different(lambda flag: of("int16", 0, LITTLE | {"must_understand": flag}), True, False),
     *valid(array(storage_transformers=[{"name": "ab", "must_understand": False}])),
     *equal(lambda more: array(**more), {}, {"storage_transformers": []}),
+    *rule(fill("r64"), [[0] * 8], [[0] * 9], "fill_value fill_size"),
+    Fact(of("r64", [0] * 8), "item_size", 8),
+    *different(edges, [10, 10], [10, 10, 10]),
+    *different(lambda lengths: edges(lengths, size=5), [5], [5, 5]),
+    *refused("chunk_grid missing_key", array(chunk_grid=UNSET)),
+    *valid(array(chunk_grid="acme")),
 ]

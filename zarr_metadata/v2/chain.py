@@ -10,7 +10,14 @@ from typing import Any
 from zarr_metadata._wording import show
 from zarr_metadata.v2 import parameters as p
 from zarr_metadata.v2 import typestrs
-from zarr_metadata.v2.items import Items, Misfit, converted, describe, require_multiple
+from zarr_metadata.v2.items import (
+    Items,
+    Misfit,
+    converted,
+    describe,
+    require_multiple,
+    size_of_chunk,
+)
 from zarr_metadata.v2.typestrs import OBJECTS, STRINGS, is_integer, item_size, kind
 
 _ARRAY_OF_BYTES = "|u1"
@@ -83,8 +90,7 @@ def categorize(codec: p.Categorize, items: Items) -> Items:
     if codec.dtype != OBJECTS:
         return _flat(_cast(items, "dtype", codec.dtype, codec.astype, exact=False))
     _require(items, items.is_first and kind(items.dtype or OBJECTS) in "OU", "the array's strings")
-    nbytes = items.nbytes and items.nbytes // (item_size(items.dtype or OBJECTS) or 1)
-    return Items(codec.astype, codec.astype, nbytes and nbytes * item_size(codec.astype))
+    return Items(codec.astype, codec.astype, *size_of_chunk(items.shape, item_size(codec.astype)))
 
 
 def bit_round(codec: p.BitRound, items: Items) -> Items:
