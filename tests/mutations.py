@@ -85,6 +85,14 @@ V3 = [
             ext("numcodecs.zlib", id="zlib"),
         ]
     ),
+    array(
+        data_type="float32",
+        codecs=[
+            ext("numcodecs.fixedscaleoffset", offset=0, scale=2, astype="<f8"),
+            ext("numcodecs.astype", encode_dtype="<i4"),
+            shard(codecs=[ext("numcodecs.delta", dtype="<u4"), LITTLE, ext("numcodecs.shuffle")]),
+        ],
+    ),
     group(attributes={"n": NAN}, consolidated_metadata=envelope({"g": group(), "g/a": array()})),
 ]
 V2 = [

@@ -3,11 +3,14 @@
 import subprocess
 import sys
 
+import pytest
 import zarr
 from packaging.version import Version
 
 from tests.chains import disagreements
-from tests.helpers import zarray
+from tests.helpers import LITTLE, array, ext, zarray
+from zarr_metadata import ZarrV3ArrayMetadata
+from zarr_metadata.v3.definition import ZARR_PYTHON_CONTEXT
 
 
 def test_v2_verdicts_agree_with_numcodecs():
@@ -33,3 +36,12 @@ assert not any(zarr_metadata.read_array_metadata_v2(d).problems for d in {docume
 assert not {{"numpy", "numcodecs"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_setting_that_follows_the_data_type_is_built_from_the_canonical_form():
+    document = array(codecs=[LITTLE, ext("numcodecs.shuffle")])
+    model = ZarrV3ArrayMetadata(document, ZARR_PYTHON_CONTEXT)
+    with pytest.raises(ValueError, match="depends on the array's data type"):
+        model.codecs[1].to_numcodecs()
+    spelled_out = ZarrV3ArrayMetadata(model.to_canonical_json(), ZARR_PYTHON_CONTEXT)
+    assert spelled_out.codecs[1].to_numcodecs().elementsize == 2
