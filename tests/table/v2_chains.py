@@ -298,4 +298,10 @@ ROWS += [
         [5],
         "filters.1 wrong_rank",
     ),
+    *rule(
+        lambda t: on("|V8", cast(t, t), {"id": "json2"}),
+        ["<i4"],
+        ["<U2", "<f4", "|b1"],
+        f"filters.1 {TYPE}",
+    ),
 ]

@@ -177,6 +177,8 @@ def _as_list(codec: Any, items: Items, kinds: str) -> Items:
     _require(
         items, kind(dtype) in kinds or typestrs.is_ticks(dtype), "values that its format can hold"
     )
+    # Not every pattern of bits is a character, or a float that comes back from text.
+    _require(items, items.values is not None or kind(dtype) not in "bfU", "the array's values")
     _require_c_order(items)
     return compress(codec, items)
 
