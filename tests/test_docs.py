@@ -12,8 +12,8 @@ import pytest
 
 from tests.helpers import ROOT
 from zarr_metadata import limits
-from zarr_metadata.definition import messages
-from zarr_metadata.model.writer_bugs import BUGS, OLD_NAME
+from zarr_metadata.definition.bridge import messages
+from zarr_metadata.model.repairs.writer_bugs import BUGS, OLD_NAME
 from zarr_metadata.v2 import definition as v2
 from zarr_metadata.v3 import definition as v3
 

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
 from typing import Any, Literal, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from zarr_metadata import limits
-from zarr_metadata.definition.messages import problems_of
-from zarr_metadata.definition.plugin import HouseRules
-from zarr_metadata.json_values.views import text_of
-from zarr_metadata.model.consolidated import Consolidated
+from zarr_metadata.definition.bridge.plugin import HouseRules
+from zarr_metadata.json_values.views import tree_of
+from zarr_metadata.model.entries import place_in_entries
+from zarr_metadata.model.nodes import parse_attributes
+from zarr_metadata.model.read import amended, consolidated_in, with_entries
 from zarr_metadata.model.reading import Reading
-from zarr_metadata.model.v3_consolidated import consolidated_in
-from zarr_metadata.problems import ValidationProblem, changed, expected, past_limit, under
+from zarr_metadata.model.record import unclaimed_among
+from zarr_metadata.problems import Collector, ValidationProblem, changed, expected, under
 from zarr_metadata.v3 import envelope
 
 __all__ = ["Policy"]
@@ -58,35 +57,30 @@ class Policy(HouseRules):
             raise TypeError(
                 f"expected a reading, such as read_node_metadata_v3 gives, found {reading!r}"
             )
-        whole = reading._with_entries()
-        found = islice(self._problems_within(reading), limits.PROBLEMS + 1)
-        return whole._with(list(dict.fromkeys(chain(whole.problems, found))))
+        whole: R = with_entries(reading)
+        found = Collector()
+        found.add(self._problems_within(reading))
+        return amended(whole, dict.fromkeys([*whole.problems, *found]))
 
     def _problems_within(self, reading: Reading[Any]) -> Iterator[ValidationProblem]:
         """The problems of every node in a document, located in that document."""
-        if isinstance(reading, Consolidated):
-            for path, node in reading._nodes.items():
-                for problem in self._problems_within(node):
-                    yield changed(problem, loc=reading._place(path, problem.loc))
-            return
-        yield from self._problems(reading)
-        if entries := consolidated_in(reading):
+        record = reading.record
+        for path, node in (record.entries or {}).items():
+            for problem in self._problems_within(node):
+                yield changed(problem, loc=place_in_entries(path, node.record.kind, problem.loc))
+        is_node = record.kind.node_type is not None and type(record.tree) is dict
+        if is_node and self.node_type in (None, record.kind.node_type):
+            yield from self._problems(reading)
+        if entries := consolidated_in(record):
             yield from under((envelope.KEY,), self._problems_within(entries))
 
     def _problems(self, node: Any) -> Iterator[ValidationProblem]:
-        if (
-            node.node_type is None
-            or type(node._tree) is not dict
-            or self.node_type not in (None, node.node_type)
-        ):
-            return
         if self.refuse_unclaimed:
-            for loc, declaration in node._unclaimed():
+            for loc, declaration in unclaimed_among(node.declarations()):
                 what = f"a supported {declaration.read_as.label}"
                 yield expected(loc, "unclaimed", what, declaration.name)
         if self.attributes is not None and node.attributes is not None:
-            for problem in self._attribute_problems(node.attributes._tree):
-                yield changed(problem, loc=("attributes", *problem.loc), code="attributes")
+            yield from parse_attributes(self._adapter, tree_of(node.attributes))[1]
         for rule in self.rules:
             for problem in rule(node) or ():
                 if not isinstance(problem, ValidationProblem):
@@ -98,16 +92,6 @@ class Policy(HouseRules):
     @cached_property
     def _adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.attributes)
-
-    def _attribute_problems(self, attributes: dict[str, Any]) -> list[ValidationProblem]:
-        try:
-            # As JSON, so that a strict type takes a list for a tuple, and cannot change our tree.
-            self._adapter.validate_json(text_of(attributes))
-        except ValidationError as error:
-            if (found := error.error_count()) > (most := 50 * limits.PROBLEMS):
-                return [past_limit((), "attributes", f"{most:,} faults to list", f"{found:,}")]
-            return problems_of(error.errors(include_url=False), attributes)
-        return []
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_adapter"}

@@ -1,17 +1,17 @@
 """What a read finds wrong, and where."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
 from zarr_metadata import limits
-from zarr_metadata._wording import WIDTH, count, place, show
+from zarr_metadata.wording import WIDTH, count, place, show
 
-__all__ = ["Loc", "MetadataValidationError", "Report", "ValidationProblem"]
+__all__ = ["Loc", "MetadataValidationError", "Report", "Unclaimed", "ValidationProblem"]
 
 Loc: TypeAlias = tuple[str | int, ...]
 """The keys and indexes that lead to a place in a document."""
@@ -32,6 +32,9 @@ class ValidationProblem:
         code: The stable name of the rule that was broken.
         input: The value found if it is short and plain, or else a short text that shows it.
         repairable: Whether the repairing readers undo it.
+        hint: What to do about it, where we can tell.
+        line: Its line in the file, from 1, where that is known.
+        column: Its column in that line, from 1.
     """
 
     loc: Loc
@@ -40,6 +43,9 @@ class ValidationProblem:
     code: str
     input: str | int | float | bool | None
     repairable: bool
+    hint: str | None = field(default=None, compare=False)
+    line: int | None = field(default=None, compare=False)
+    column: int | None = field(default=None, compare=False)
 
     def __init__(
         self,
@@ -49,6 +55,9 @@ class ValidationProblem:
         code: str = "custom",
         input: object = None,
         repairable: bool = False,
+        hint: str | None = None,
+        line: int | None = None,
+        column: int | None = None,
     ) -> None:
         fields = {
             "loc": (loc,) if isinstance(loc, str) else tuple(loc),
@@ -57,6 +66,9 @@ class ValidationProblem:
             "code": code,
             "input": short(input),
             "repairable": repairable,
+            "hint": hint,
+            "line": line,
+            "column": column,
         }
         object.__setattr__(self, "__dict__", fields)
 
@@ -88,6 +100,11 @@ def expected(
     return ValidationProblem(loc, f"expected {what}, found {shown}", kind, code, given)
 
 
+def wrong_type(loc: Loc, what: str, found: object) -> ValidationProblem:
+    """The problem of a value of another JSON type than its place takes."""
+    return expected(loc, "wrong_type", what, found, "invalid_type")
+
+
 def missing(loc: Loc, why: str = "") -> ValidationProblem:
     """The problem of a member that is not there."""
     what = f"the member {show(loc[-1])}" if isinstance(loc[-1], str) else "another entry"
@@ -113,7 +130,7 @@ def past_limit(loc: Loc, code: str, what: str, found: str = "more") -> Validatio
     return ValidationProblem(loc, f"expected at most {what}, found {found}", "limit_exceeded", code)
 
 
-LEFT_OUT = ValidationProblem(
+TOO_MANY_PROBLEMS = ValidationProblem(
     (),
     "there is too much to list: more problems were left out",
     "limit_exceeded",
@@ -128,17 +145,37 @@ def changed(problem: ValidationProblem, **changes: object) -> ValidationProblem:
     return copy
 
 
-def under(prefix: Loc, problems: Iterable[ValidationProblem]) -> list[ValidationProblem]:
-    """The problems of a part, located in the whole. It stops once the limit is passed."""
-    return [changed(p, loc=prefix + p.loc) for p in islice(problems, limits.PROBLEMS + 1)]
+def under(prefix: Loc, problems: Iterable[ValidationProblem]) -> Iterator[ValidationProblem]:
+    """The problems of a part, located in the whole."""
+    return (changed(problem, loc=prefix + problem.loc) for problem in problems)
 
 
-def capped(problems: Sequence[ValidationProblem]) -> tuple[ValidationProblem, ...]:
-    """The problems that a reading reports: up to the limit, then one that says so."""
-    listed = [problem for problem in problems if problem.code != LEFT_OUT.code]
-    if len(listed) == len(problems) <= limits.PROBLEMS:
-        return tuple(listed)
-    return (*listed[: limits.PROBLEMS], LEFT_OUT)
+class Collector(list[ValidationProblem]):
+    """The problems of one document. This is the one place that applies the limit on their number.
+
+    It holds one more than the limit, to know that some were left out. A loop whose length the
+    document decides should stop once it `is_full`.
+    """
+
+    __slots__ = ()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self) > limits.PROBLEMS
+
+    def add(self, problems: Iterable[ValidationProblem], at: Loc = ()) -> None:
+        """Take problems while there is room. `at` is the place of the part that they are of."""
+        for problem in problems:
+            if len(self) > limits.PROBLEMS:
+                break
+            self.append(changed(problem, loc=at + problem.loc) if at else problem)
+
+    def listed(self) -> tuple[ValidationProblem, ...]:
+        """The problems that a reading reports: up to the limit, then one that says so."""
+        real = [problem for problem in self if problem.code != TOO_MANY_PROBLEMS.code]
+        if len(real) == len(self) <= limits.PROBLEMS:
+            return tuple(real)
+        return (*real[: limits.PROBLEMS], TOO_MANY_PROBLEMS)
 
 
 def brief_loc(loc: Loc) -> Loc:

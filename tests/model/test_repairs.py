@@ -18,7 +18,7 @@ from tests.helpers import (
     zmetadata,
 )
 from zarr_metadata import UNSET
-from zarr_metadata.model.repairing import repairs_for
+from zarr_metadata.model.repairs.repairing import repairs_for
 
 
 def order(value):

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from zarr_metadata import json_schema
-from zarr_metadata._wording import count
 from zarr_metadata.cli import output
 from zarr_metadata.cli.findings import findings_in
 from zarr_metadata.cli.lines import say, say_json, without_secrets_of
@@ -30,6 +29,7 @@ from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import without_secrets
 from zarr_metadata.store.target import Target, file_or_store_at
 from zarr_metadata.v2.kinds import ZarrV2Context
+from zarr_metadata.wording import count
 
 PROBLEMS, UNREADABLE, UNCLAIMED = 1, 2, 3
 

@@ -7,17 +7,17 @@ from functools import lru_cache
 from typing import Any
 
 from zarr_metadata import limits, model
-from zarr_metadata._wording import count, show
 from zarr_metadata.cli.options import CONTEXTS
 from zarr_metadata.definition import Context, Definition
+from zarr_metadata.definition.bridge.members import member_names
 from zarr_metadata.json_values.parse import position
 from zarr_metadata.json_values.text import Text
-from zarr_metadata.model.members import member_names
 from zarr_metadata.problems import Loc, ValidationProblem, changed
 from zarr_metadata.store import Hierarchy
 from zarr_metadata.store.folder import named
 from zarr_metadata.store.target import Target
 from zarr_metadata.v3.definition import CodecDefinition, ExtraFieldDefinition
+from zarr_metadata.wording import count, show
 
 _REPAIR = "`zarr-metadata repair` fixes this"
 _NULL_FILL = (

@@ -11,8 +11,8 @@ from typing import Any
 
 import typer
 
-from zarr_metadata._wording import printable
 from zarr_metadata.store.sources import without_secrets
+from zarr_metadata.wording import printable
 
 # The last character of "##[" or "##vso[" anywhere, and the first of "::" after leading blanks.
 _COMMAND = re.compile(r"(?:##|##vso)(\[)|^ *(:):", re.IGNORECASE)

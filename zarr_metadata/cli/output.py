@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from zarr_metadata._wording import count, place
 from zarr_metadata.cli.findings import Finding
 from zarr_metadata.cli.lines import escaped, say, say_annotation, say_json
 from zarr_metadata.store.plan import PlannedFile, diff_lines
+from zarr_metadata.wording import count, place
 
 _SHOWN = 3  # of the repeats of one problem in one target
 

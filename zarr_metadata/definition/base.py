@@ -4,14 +4,22 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeAlias
 
-from zarr_metadata.definition.checker import Checker, is_model, schema_of
-from zarr_metadata.definition.configuration import Configuration
-from zarr_metadata.definition.rules import Rule
+from typing_extensions import TypeVar
+
+from zarr_metadata.definition.bridge.checker import Checker, is_model, schema_of
+from zarr_metadata.definition.bridge.configuration import Configuration
+from zarr_metadata.definition.rules import Problems
 from zarr_metadata.json_values.views import JSON
+from zarr_metadata.pickles import built_in
 from zarr_metadata.problems import Loc, ValidationProblem
+
+C = TypeVar("C", default=Any)
+"""The class of a definition's configuration."""
+
+Split: TypeAlias = tuple[str | None, Any, Sequence[ValidationProblem]]
+"""A declaration's name and configuration, each None if unusable, and its problems."""
 
 
 class Syntax:
@@ -19,9 +27,11 @@ class Syntax:
 
     settings_at: Loc = ()
     """Where the configuration is within a declaration."""
+    default_context: tuple[str, str]
+    """The module and the name of the format's default context."""
 
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
-        """A declaration's name and configuration, each None if unusable, and its problems."""
+    def split(self, tree: Any) -> Split:
+        """Take a declaration apart."""
         raise NotImplementedError
 
     def name_problems(self, name: str, tree: Any) -> list[ValidationProblem]:
@@ -48,8 +58,8 @@ class Syntax:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Definition:
-    """What every kind of definition has.
+class Definition(Generic[C]):
+    """What every kind of definition has. It is generic in the class of its configuration.
 
     Attributes:
         name: The name that it claims.
@@ -65,46 +75,48 @@ class Definition:
     """
 
     name: str
-    configuration: Any = Configuration
-    rules: Sequence[Rule] = ()
-    simplify: Callable[[Any, Any], JSON] | None = None
+    configuration: type[C] = Configuration  # type: ignore[assignment]
+    rules: Sequence[Callable[[C], Problems | None]] = ()
+    simplify: Callable[[Any, C], JSON] | None = None
     schema: Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] | None = None
     description: str = ""
     pattern: str | None = None
-    canonical_name: Callable[[Any], str] | None = None
+    canonical_name: Callable[[C], str] | None = None
 
     # Set by each kind.
     kind: ClassVar[type["Definition"]]
     label: ClassVar[str]
     syntax: ClassVar[Syntax]
+    home: ClassVar[tuple[str, str] | None] = None  # each built-in one has its context's own
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if "syntax" in vars(cls):
             cls.kind = cls
 
     def __post_init__(self) -> None:
-        if is_model(self.configuration) and not issubclass(self.configuration, Configuration):
-            raise TypeError(f"the configuration of {self.name!r} must subclass Configuration")
-        if is_model(self.configuration) and not self.configuration.__module__.startswith(
-            ("zarr_metadata.", "pydantic.")
-        ):
-            schema_of(
-                self.configuration
-            )  # a user's mistake shows now, and not in the middle of a read
+        if is_model(self.configuration) and self.configuration is not Configuration:
+            self._adopt(self.configuration)
         for name, value in vars(self).items():
             if name.endswith("rules"):
                 if callable(value):
                     raise TypeError(f"{name} takes a list of functions: {name}=[{value.__name__}]")
                 vars(self)[name] = tuple(value)
 
+    def _adopt(self, configuration: Any) -> None:
+        """Tell a configuration's class of this name, so that its instances can stand for it."""
+        if not issubclass(configuration, Configuration):
+            raise TypeError(f"the configuration of {self.name!r} must subclass Configuration")
+        known = configuration.__definitions__
+        is_taken = known and known[0].home  # a user's definition never changes a built-in class
+        if not is_taken and self.name not in (other.name for other in known):
+            configuration.__definitions__ = (*known, self)
+        if not configuration.__module__.startswith(("zarr_metadata.", "pydantic.")):
+            schema_of(configuration)  # a user's mistake shows now, and not in the middle of a read
+
     @cached_property
     def checker(self) -> Checker:
         return Checker(partial(schema_of, self.configuration))
-
-    @cached_property
-    def plan(self) -> tuple[Callable[..., Any], bool, Sequence[Rule]]:
-        """What each read needs, in one look-up."""
-        return self.checker.validate, self.checker.holds_declarations, self.rules
 
     @property
     def leaves_out_must_understand(self) -> bool:
@@ -127,12 +139,6 @@ class Definition:
         return f"{type(self).__name__}(name={self.name!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if home := vars(self).get("_home"):
-            return built_in, (*home, self.kind, self.name)
+        if self.home:
+            return built_in, (*self.home, self.kind, self.name)
         return partial(type(self), **self._values()), ()
-
-
-def built_in(module: str, context: str, kind: Any = None, name: str = "") -> Any:
-    """A ready-made context or one of its definitions. Pickles name them, and do not copy them."""
-    found = getattr(import_module(module), context)
-    return found if kind is None else next(d for d in found.definitions(kind) if d.name == name)

@@ -8,14 +8,13 @@ from zarr_metadata import limits
 
 # No byte of a key stands for more memory than this: the worst is a list of empty objects.
 _WEIGHT = 128
-LONGEST_TEXT = limits.CACHE_BYTES // 16 // _WEIGHT
+_LONGEST_TEXT = limits.CACHE_BYTES // 16 // _WEIGHT
 _SIGHTINGS = 8192  # under 1 MiB of hashes
 
 
 class Cache:
-    """Declarations and layouts by their text. When it is full, it starts again.
+    """Layouts by their fingerprint, and bare names such as `"uint8"`. When full, it starts again.
 
-    The text is `marshal`'s, which unlike a value's own hash keeps true, 1 and 1.0 apart.
     A value is kept only the second time it comes. Keeping those that never come again would take
     longer than reading them does.
     """
@@ -28,16 +27,20 @@ class Cache:
         self._size = 0
         self._lock = threading.Lock()
 
-    def offer(self, key: Hashable, text: str | bytes, value: Any) -> None:
-        """Maybe keep a value that has `problems`, and was read from the text."""
+    def wants(self, text: str | bytes) -> bool:
+        """Note a text that is not in the cache. Returns whether it has come before."""
         sighting = hash(text)
-        if sighting not in self._seen:
-            if len(self._seen) > _SIGHTINGS:
-                self._seen.clear()
-            self._seen.add(sighting)
-            return
+        if sighting in self._seen:
+            return True
+        if len(self._seen) > _SIGHTINGS:
+            self._seen.clear()
+        self._seen.add(sighting)
+        return False
+
+    def keep(self, key: Hashable, text: str | bytes, value: Any) -> None:
+        """Keep a value that has `problems` and was read from the text, unless it is large."""
         length = len(text) + 16 + 32 * len(value.problems)
-        if length <= LONGEST_TEXT:
+        if length <= _LONGEST_TEXT:
             size = length * _WEIGHT
             with self._lock:
                 self._size += size

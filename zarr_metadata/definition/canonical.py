@@ -6,12 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from zarr_metadata.definition.draft import Draft
-from zarr_metadata.json_values.views import (
-    JSON,
-    text_of,
-    view,
-)
+from zarr_metadata.definition.draft import DeclarationDraft
+from zarr_metadata.json_values.views import JSON, text_of, view
 
 
 def simplest(declaration: Any, settings: Any = None) -> JSON:
@@ -20,48 +16,51 @@ def simplest(declaration: Any, settings: Any = None) -> JSON:
     if settings is None:
         settings = simplest_settings(declaration)
     if definition is not None and definition.canonical_name:
-        name = definition.canonical_name(declaration._parsed)
-    return declaration.read_as.syntax.join(name, settings, declaration._tree)
+        name = definition.canonical_name(declaration.parsed)
+    return declaration.read_as.syntax.join(name, settings, declaration.tree)
 
 
 def simplest_settings(declaration: Any) -> Any:
     """The simplest spelling of a declaration's configuration."""
     definition = declaration.definition
     if definition is None or definition.pattern:
-        return declaration._settings
-    parsed = declaration._parsed
+        return declaration.settings
+    parsed = declaration.parsed
     settings = _members(parsed, whole=False) if isinstance(parsed, BaseModel) else spell(parsed)
-    return definition.simplify(settings, declaration._parsed) if definition.simplify else settings
+    return definition.simplify(settings, declaration.parsed) if definition.simplify else settings
 
 
-def spell(value: Any) -> JSON:
-    """A parsed value as JSON, with declarations at their simplest."""
+def written_out(configuration: BaseModel) -> dict[str, JSON]:
+    """A configuration as JSON, with its defaults, and with the declarations in it as they came."""
+    return _members(configuration, whole=True, simplify=False)
+
+
+def spell(value: Any, simplify: bool = True) -> JSON:
+    """A parsed value as JSON, with declarations at their simplest unless told otherwise."""
     if value is None or type(value) in (str, int, bool) or isinstance(value, float):
         return value
-    if isinstance(value, Draft):
-        return simplest(value)
+    if isinstance(value, DeclarationDraft):
+        return simplest(value) if simplify else value.tree
     if isinstance(value, tuple | list):
-        return [spell(item) for item in value]
+        return [spell(item, simplify) for item in value]
     if isinstance(value, Mapping):
-        return {key: spell(item) for key, item in value.items()}
+        return {key: spell(item, simplify) for key, item in value.items()}
     # An inner object keeps its defaults: they may be all that tells a union's members apart.
-    return (
-        _members(value, whole=True) if isinstance(value, BaseModel) else to_jsonable_python(value)
-    )
+    if isinstance(value, BaseModel):
+        return _members(value, whole=True, simplify=simplify)
+    return to_jsonable_python(value)
 
 
-def _members(model: BaseModel, *, whole: bool) -> dict[str, JSON]:
+def _members(model: BaseModel, *, whole: bool, simplify: bool = True) -> dict[str, JSON]:
     """A model's fields as JSON, without the defaults or, if `whole`, only without those of None."""
     settings = {key: view(item) for key, item in (model.__pydantic_extra__ or {}).items()}
     for name, field in type(model).__pydantic_fields__.items():
-        spelled = spell(getattr(model, name))
+        spelled = spell(getattr(model, name), simplify)
         may_go = not field.is_required() and (spelled is None or not whole)
-        if not (
-            may_go
-            and _is_default(
-                spelled, field.get_default(call_default_factory=True, validated_data=vars(model))
-            )
-        ):
+        default = may_go and field.get_default(
+            call_default_factory=True, validated_data=vars(model)
+        )
+        if not (may_go and _is_default(spelled, default)):
             settings[json_key(name, field)] = spelled
     return settings
 

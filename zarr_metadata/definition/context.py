@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Self, TypeVar, overload
 
-from zarr_metadata._wording import count
-from zarr_metadata.definition.base import Definition, built_in
+from zarr_metadata.definition.base import Definition
 from zarr_metadata.definition.cache import Cache
 from zarr_metadata.json_values.views import Frozen
+from zarr_metadata.pickles import built_in, restore
+from zarr_metadata.wording import count
 
 D = TypeVar("D", bound=Definition)
 
@@ -23,10 +24,11 @@ class Context(Frozen):
     """
 
     name: str
+    cache: Cache
+    home: tuple[str, str] | None = None  # the module and the name of a built-in context
     _names: dict[tuple[type[Definition], str], Definition]
     _exact: dict[tuple[type[Definition], str], Definition]
     _families: tuple[Definition, ...]
-    _cache: Cache
 
     def _fill(self, name: str, definitions: Iterable[Definition]) -> Self:
         names: dict[tuple[type[Definition], str], Definition] = {}
@@ -39,7 +41,7 @@ class Context(Frozen):
                 if kind is family.kind and not other.pattern and family.claims(taken):
                     raise ScopeConflictError(f"two definitions claim the {kind.label} {taken!r}")
         exact = {key: definition for key, definition in names.items() if not definition.pattern}
-        vars(self).update(name=name, _names=names, _exact=exact, _families=families, _cache=Cache())
+        vars(self).update(name=name, _names=names, _exact=exact, _families=families, cache=Cache())
         return self
 
     def _fill_slots(self, name: str, *slots: tuple[type[Definition], Iterable[Definition]]) -> None:
@@ -53,10 +55,11 @@ class Context(Frozen):
 
     def claimant(self, kind: type[D], name: str) -> D | None:
         """The definition that reads this name as this kind, if there is one."""
-        found = self._claimant(kind.kind, name)
+        found = self.definition_of(kind.kind, name)
         return found if isinstance(found, kind) else None
 
-    def _claimant(self, kind: type[Definition], name: Any) -> Definition | None:
+    def definition_of(self, kind: type[Definition], name: Any) -> Definition | None:
+        # `claimant` for a read, which has a kind itself and may have no name.
         found = self._exact.get((kind, name))
         if found is not None or name is None:
             return found
@@ -86,7 +89,7 @@ class Context(Frozen):
         parts = (self, *others)
         if name is None:
             name = next((part.name for part in reversed(others) if part.name), "")
-        return _assemble(type(self), name, [d for part in parts for d in part._names.values()])
+        return self.__restore__(name, [d for part in parts for d in part._names.values()])
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, type(self)) and self._names == other._names)
@@ -95,26 +98,15 @@ class Context(Frozen):
         return hash(frozenset(self._names))
 
     def __repr__(self) -> str:
-        name = vars(self).get("_home", (self.name,))[-1]
-        return (
-            f"<{type(self).__name__}{name and ' '}{name}: {count(len(self._names), 'definition')}>"
-        )
+        name = self.home[1] if self.home else self.name
+        definitions = count(len(self._names), "definition")
+        return f"<{type(self).__name__}{name and ' '}{name}: {definitions}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if home := vars(self).get("_home"):
-            return built_in, home
-        return _assemble, (type(self), self.name, self.definitions())
+        if self.home:
+            return built_in, self.home
+        return restore, (type(self), self.name, self.definitions())
 
-
-C = TypeVar("C", bound=Context)
-
-
-def _assemble(cls: type[C], name: str, definitions: Iterable[Definition]) -> C:
-    return object.__new__(cls)._fill(name, definitions)
-
-
-def ready_made(module: str, variable: str, context: C) -> C:
-    """Tell a context and its definitions where they can be imported from."""
-    for part in (context, *context.definitions()):
-        vars(part).setdefault("_home", (module, variable))
-    return context
+    @classmethod
+    def __restore__(cls, name: str, definitions: Iterable[Definition]) -> Self:
+        return object.__new__(cls)._fill(name, definitions)

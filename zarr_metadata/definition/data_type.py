@@ -7,19 +7,19 @@ from typing import Any, Literal
 
 from pydantic_core import ValidationError
 
-from zarr_metadata._wording import printable
-from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.base import C, Definition
+from zarr_metadata.definition.bridge.checker import Checker, schema_of
 from zarr_metadata.definition.canonical import spell
-from zarr_metadata.definition.checker import Checker, schema_of
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.definition.rules import Faulty, Rule, apply
+from zarr_metadata.definition.rules import FaultySetting, Problems, run_rules
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, copied
-from zarr_metadata.problems import MetadataValidationError, ValidationProblem, changed
+from zarr_metadata.problems import MetadataValidationError, ValidationProblem
+from zarr_metadata.wording import printable
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class TypeDefinition(Definition):
+class TypeDefinition(Definition[C]):
     """What a data type definition has in either format.
 
     Attributes:
@@ -32,10 +32,10 @@ class TypeDefinition(Definition):
             fill value's simplest spelling.
     """
 
-    item_size: int | Literal["variable"] | Callable[[Any], Any] | None = None
+    item_size: int | Literal["variable"] | Callable[[C], Any] | None = None
     fill_value: Any = Any
-    fill_rules: Sequence[Rule] = ()
-    canonical_fill: Callable[[Any, JSON], JSON] | None = None
+    fill_rules: Sequence[Callable[[C, Any], Problems | None]] = ()
+    canonical_fill: Callable[[C, JSON], JSON] | None = None
 
     @cached_property
     def fill_checker(self) -> Checker:
@@ -51,8 +51,8 @@ def fact(declaration: Declaration | None, name: str) -> Any:
         return None
     value = getattr(declaration.definition, name, None)
     try:
-        return value(declaration._parsed) if callable(value) else value
-    except Faulty:
+        return value(declaration.parsed) if callable(value) else value
+    except FaultySetting:
         return None
 
 
@@ -64,10 +64,9 @@ def fill_problems(data_type: Declaration | None, tree: Any) -> list[ValidationPr
     try:
         definition.fill_checker.validate(tree)
     except ValidationError as error:
-        problems = definition.fill_checker.problems(error, tree)
-        why = f" for {printable(str(data_type.name)[:40])}, found "
-        return [changed(p, message=p.message.replace(", found ", why, 1)) for p in problems]
-    return apply(definition.fill_rules, data_type._parsed, tree) if definition.fill_rules else []
+        whose = f" for {printable(str(data_type.name)[:40])}"
+        return definition.fill_checker.problems(error, tree, whose=whose)
+    return run_rules(definition.fill_rules, data_type.parsed, tree) if definition.fill_rules else []
 
 
 def simplest_fill(data_type: Declaration, tree: Any) -> JSON:
@@ -76,7 +75,7 @@ def simplest_fill(data_type: Declaration, tree: Any) -> JSON:
     if not isinstance(definition, TypeDefinition):
         return tree
     if definition.canonical_fill:
-        return definition.canonical_fill(data_type._parsed, tree)
+        return definition.canonical_fill(data_type.parsed, tree)
     return spell(definition.fill_checker.validate(tree))
 
 

@@ -4,28 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel
-from pydantic_core import CoreSchema, core_schema
 
-from zarr_metadata._wording import show
 from zarr_metadata.definition.base import Definition
-from zarr_metadata.definition.canonical import (
-    json_key,
-    simplest,
-)
+from zarr_metadata.definition.bridge.json_types import AS_TREE, instance_schema
+from zarr_metadata.definition.canonical import json_key, simplest
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.draft import Draft
-from zarr_metadata.json_values.views import (
-    EMPTY,
-    JSON,
-    Frozen,
-    JSONObject,
-    copied,
-    text_of,
-)
+from zarr_metadata.definition.draft import DeclarationDraft
+from zarr_metadata.json_values.views import EMPTY, JSON, Frozen, JSONObject, copied, text_of
+from zarr_metadata.pickles import restore
 from zarr_metadata.problems import Loc, ValidationProblem
+from zarr_metadata.wording import show
 
 
-class Declaration(Frozen, Draft):
+class Declaration(Frozen, DeclarationDraft):
     """What the three sorts of declaration share. Two are equal if their simplest spellings are.
 
     Attributes:
@@ -42,33 +33,33 @@ class Declaration(Frozen, Draft):
     definition: Definition | None
     problems: tuple[ValidationProblem, ...]
 
-    _context: Context
-    _settings: Any
-    _parsed: Any  # for a refused declaration, whatever is still usable
-    _nested: tuple[tuple[Loc, "Declaration"], ...] | None  # if `_parsed` cannot tell
+    # The rest is for the package itself. `tree` and `settings` are shared, and never to be changed.
+    context: Context
+    settings: Any  # the configuration's tree, or None if it is unusable
+    parsed: Any  # for a refused declaration, whatever is still usable; if unclaimed, None
+    nested: tuple[tuple[Loc, "Declaration"], ...] | None  # those inside, if `parsed` cannot tell
 
     @property
     def configuration(self) -> Mapping[str, JSON]:
         """The settings as written, read-only."""
-        return JSONObject(self._settings) if type(self._settings) is dict else EMPTY
+        return JSONObject(self.settings) if type(self.settings) is dict else EMPTY
 
     def to_json(self) -> JSON:
         """A copy of the declaration as it was written."""
-        return copied(self.read_as.syntax.as_written(self.name, self._tree))
+        return copied(self.read_as.syntax.as_written(self.name, self.tree))
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
-        as_json = core_schema.plain_serializer_function_ser_schema(cls.to_json)
-        return core_schema.is_instance_schema(cls, serialization=as_json)
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return instance_schema(cls, cls.to_json)
 
-    __pydantic_serializer__ = JSONObject.__pydantic_serializer__
+    __pydantic_serializer__ = AS_TREE
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
         return {}
 
     def _key(self) -> tuple[object, ...]:
-        return self.read_as, text_of(self._tree if self.problems else simplest(self))
+        return self.read_as, text_of(self.tree if self.problems else simplest(self))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Declaration) and self._key() == other._key()
@@ -77,13 +68,11 @@ class Declaration(Frozen, Draft):
         return hash(self._key())
 
     def __repr__(self) -> str:
-        settings = f" {show(self._settings)}" if self._settings else ""
+        settings = f" {show(self.settings)}" if self.settings else ""
         return f"<{type(self).__name__} {self.read_as.label} {show(self.name)}{settings}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from zarr_metadata.definition.read import resolve
-
-        return resolve, (self.to_json(), self.read_as, self._context)
+        return restore, (Declaration, self.to_json(), self.read_as, self.context)
 
 
 class AcceptedDeclaration(Declaration):
@@ -95,11 +84,8 @@ class AcceptedDeclaration(Declaration):
     __slots__ = ()
     name: str
     definition: Definition
-
-    @property
-    def parsed(self) -> Any:
-        """The typed configuration, with its defaults."""
-        return self._parsed
+    parsed: Any
+    """The typed configuration, with its defaults."""
 
     def to_numcodecs(self) -> Any:
         """The live numcodecs codec of a v2 codec or a `numcodecs.*` one.
@@ -110,7 +96,7 @@ class AcceptedDeclaration(Declaration):
         build = getattr(self.definition, "to_numcodecs", None)
         if build is None:
             raise ValueError(f"the {self.read_as.label} {self.name!r} has no numcodecs codec")
-        return build(copied(self._settings, list))
+        return build(copied(self.settings, list))
 
 
 class UnclaimedDeclaration(Declaration):
@@ -127,7 +113,7 @@ class RefusedDeclaration(Declaration):
     __slots__ = ()
 
 
-Sound: TypeAlias = AcceptedDeclaration | UnclaimedDeclaration
+ValidDeclaration: TypeAlias = AcceptedDeclaration | UnclaimedDeclaration
 """A declaration in a model, where none is refused."""
 
 Located: TypeAlias = tuple[Loc, Declaration]
@@ -152,7 +138,7 @@ def at_any_depth(declarations: Iterable[Located], loc: Loc = ()) -> Iterator[Loc
         definition = declaration.definition
         if definition is not None and definition.checker.holds_declarations:
             nested = (
-                held_by(declaration._parsed) if declaration._nested is None else declaration._nested
+                held_by(declaration.parsed) if declaration.nested is None else declaration.nested
             )
             yield from at_any_depth(nested, loc + at + definition.syntax.settings_at)
 

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from zarr_metadata._wording import count
-from zarr_metadata.definition.configuration import Matching
+from zarr_metadata.definition.bridge.configuration import Matching
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.numbers import INT64, Float, Integer
 from zarr_metadata.problems import ValidationProblem, expected
+from zarr_metadata.wording import count
 
 Arguments = dict[str, Any]
 

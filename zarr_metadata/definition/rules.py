@@ -3,36 +3,31 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-from zarr_metadata import limits
-from zarr_metadata.definition.configuration import Configuration
-from zarr_metadata.problems import ValidationProblem
+from zarr_metadata.definition.bridge.configuration import Configuration
+from zarr_metadata.problems import Collector, ValidationProblem
 
 Problems: TypeAlias = Iterable[ValidationProblem]
+"""What a rule yields or returns."""
 
 
-Rule: TypeAlias = Callable[..., Problems]
-
-
-def apply(rules: Iterable[Rule], *arguments: Any) -> list[ValidationProblem]:
+def run_rules(rules: Iterable[Callable[..., Problems | None]], *arguments: Any) -> Collector:
     """The problems that rules yield, skipping each rule from where it needs a faulty setting."""
-    problems: list[ValidationProblem] = []
+    problems = Collector()
     for rule in rules:
         try:
-            for problem in rule(*arguments) or ():
-                problems.append(problem)
-                if len(problems) > limits.PROBLEMS:
-                    return problems
-        except Faulty:
+            if found := rule(*arguments):
+                problems.add(found)
+        except FaultySetting:
             continue
     return problems
 
 
-class Faulty(AttributeError):
+class FaultySetting(AttributeError):
     """A rule read a setting that has a problem."""
 
 
-class Partial:
-    """What is left of a configuration with problems. Reading a faulty setting raises `Faulty`."""
+class PartialConfiguration:
+    """What is left of a configuration with problems. Reading a faulty setting raises `FaultySetting`."""
 
     def __init__(self, type_: Any, settings: Mapping[str, Any]) -> None:
         vars(self).update(settings, _type=type_)
@@ -41,18 +36,18 @@ class Partial:
         if name in getattr(self._type, "__pydantic_fields__", (name,)) or hasattr(
             Configuration, name
         ):
-            raise Faulty(name)
+            raise FaultySetting(name)
         member = getattr(self._type, name)  # a method or a property of the configuration's class
         return member.__get__(self) if hasattr(member, "__get__") else member
 
     def __iter__(self) -> Any:
-        raise Faulty
+        raise FaultySetting
 
 
-def without(definition: Any, configuration: Any, problems: Problems) -> Any:
+def without_faulty(definition: Any, configuration: Any, problems: Problems) -> Any:
     """The configuration less the settings in which the problems lie."""
     faulty = {definition.checker.name_of(problem.loc[0]) for problem in problems if problem.loc}
     if not faulty - {None}:
         return configuration
     settings = {k: v for k, v in vars(configuration).items() if k not in faulty and k != "_type"}
-    return Partial(definition.configuration, settings)
+    return PartialConfiguration(definition.configuration, settings)

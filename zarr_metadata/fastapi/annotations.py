@@ -7,8 +7,7 @@ from typing import Annotated, Any, TypeAlias, Union, get_args, get_origin
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter, WrapValidator
 from typing_inspection.typing_objects import is_typealiastype
 
-from zarr_metadata.definition.core_schemas import mark_of, nodes_of
-from zarr_metadata.definition.plugin import InContext
+from zarr_metadata.definition.bridge.plugin import InContext, plugins_of
 from zarr_metadata.policy import Policy
 
 Rule: TypeAlias = Policy | InContext
@@ -33,11 +32,9 @@ def rules_in(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Rule]:
 
 def rules_enforced_by(annotation: Any) -> Iterator[Rule]:
     """Each policy and context that pydantic applies somewhere in a value of this type."""
-    for node in nodes_of(TypeAdapter(annotation).core_schema):
-        if plugin := mark_of(node, "zarr_plugin"):
-            yield from plugin.policies
-            if plugin.context is not None:
-                yield InContext(plugin.context)
+    for plugin in plugins_of(TypeAdapter(annotation)):
+        yield from plugin.policies
+        yield from map(InContext, plugin.contexts)
 
 
 def satisfies(given: Any, asked: Any) -> bool:

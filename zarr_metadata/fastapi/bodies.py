@@ -9,13 +9,12 @@ from fastapi import Header, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import HTTPException, RequestValidationError
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import core_schema
 from starlette.datastructures import FormData
 from starlette.types import Message
 
 from zarr_metadata import limits
-from zarr_metadata.definition.core_schemas import mark_of
-from zarr_metadata.definition.plugin import Stored, validation_error
+from zarr_metadata.definition.bridge.messages import validation_error
+from zarr_metadata.definition.bridge.plugin import JSONText, json_schema_within, takes_text
 from zarr_metadata.fastapi.responses import safe_errors
 from zarr_metadata.fastapi.routes import READS_AS, RouteChecker
 from zarr_metadata.json_values.parse import parse
@@ -134,8 +133,7 @@ def _capped(request: Request, most: int, stated: int) -> Request:
 async def _read(adapter: TypeAdapter[Any], data: bytes, loc: tuple[str, ...]) -> Any:
     def read() -> Any:
         try:
-            is_ours = mark_of(adapter.core_schema, "zarr_plugin")
-            return adapter.validate_python(Stored(data) if is_ours else parse(data))
+            return adapter.validate_python(JSONText(data) if takes_text(adapter) else parse(data))
         except MetadataValidationError as error:
             errors = validation_error("body", error.problems).errors()
         except ValidationError as error:
@@ -157,7 +155,7 @@ class _Body:
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
         if self.field is None:
-            body = handler(core_schema.list_schema(self.adapter.core_schema))["items"]
+            body = json_schema_within(self.adapter, handler)
             return {"type": "string", OPENAPI_MARK: {"application/json": {"schema": body}}}
         file = {
             "type": "string",

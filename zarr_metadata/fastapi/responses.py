@@ -15,14 +15,14 @@ from fastapi.utils import is_body_allowed_for_status_code
 from pydantic import BaseModel
 
 from zarr_metadata import limits
-from zarr_metadata._wording import printable
 from zarr_metadata.json_values.huge import encoded
-from zarr_metadata.json_values.views import Written
-from zarr_metadata.problems import LEFT_OUT, brief_loc, short
+from zarr_metadata.json_values.views import HoldsTree, tree_of
+from zarr_metadata.problems import TOO_MANY_PROBLEMS, brief_loc, short
+from zarr_metadata.wording import printable
 
 _RESPONSE = "_zarr_response"  # the argument in which FastAPI hands over status and headers
 _ENCODED = "zarr_encodes_result"
-_JSON_TYPES = (dict, list, tuple, str, int, float, type(None), Written)
+_JSON_TYPES = (dict, list, tuple, str, int, float, type(None), HoldsTree)
 
 
 def safe_errors(errors: Any) -> list[dict[str, Any]]:
@@ -30,7 +30,7 @@ def safe_errors(errors: Any) -> list[dict[str, Any]]:
     if len(errors) > limits.PROBLEMS + 1:
         errors = [
             *errors[: limits.PROBLEMS],
-            {"type": LEFT_OUT.code, "loc": ["body"], "msg": LEFT_OUT.message},
+            {"type": TOO_MANY_PROBLEMS.code, "loc": ["body"], "msg": TOO_MANY_PROBLEMS.message},
         ]
     return [
         {
@@ -59,8 +59,8 @@ async def validation_error_handler(request: Request, error: Exception) -> ZarrJS
 
 def _as_json(value: Any) -> Any:
     """Like `jsonable_encoder`, which drops each key that begins with `_sa` as SQLAlchemy's state."""
-    if isinstance(value, Written):
-        return value._tree
+    if isinstance(value, HoldsTree):
+        return tree_of(value)
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", by_alias=True)
     if dataclasses.is_dataclass(value):

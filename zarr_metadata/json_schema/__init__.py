@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from zarr_metadata import model
-from zarr_metadata.definition.components import Components
+from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.context import Context
+from zarr_metadata.model import kinds
+from zarr_metadata.model.record import DocumentKind
 
 __all__ = [
     "array_metadata_json_schema_v2",
@@ -18,9 +19,9 @@ __all__ = [
 ]
 
 
-def _schema(reading: type[model.Reading[Any]], context: Context | None) -> dict[str, Any]:
-    components = Components(reading._checked(context), "standalone")
-    root = reading._describe(components)
+def _schema(kind: DocumentKind[Any], context: Context | None) -> dict[str, Any]:
+    components = Components(kind.format.require_context(context), "standalone")
+    root = kind.describe(kind, components)
     if "$ref" in root:  # editors show the root's own title and description
         root = components.schemas.pop(root["$ref"].rpartition("/")[2])
     dialect = "https://json-schema.org/draft/2020-12/schema"
@@ -29,39 +30,39 @@ def _schema(reading: type[model.Reading[Any]], context: Context | None) -> dict[
 
 def node_metadata_json_schema_v3(context: Context | None = None) -> dict[str, Any]:
     """The schema of a `zarr.json`."""
-    return _schema(model.ZarrV3NodeMetadataReading, context)
+    return _schema(kinds.V3_NODE, context)
 
 
 def array_metadata_json_schema_v3(context: Context | None = None) -> dict[str, Any]:
     """The schema of an array's `zarr.json`."""
-    return _schema(model.ZarrV3ArrayMetadataReading, context)
+    return _schema(kinds.V3_ARRAY, context)
 
 
 def group_metadata_json_schema_v3(context: Context | None = None) -> dict[str, Any]:
     """The schema of a group's `zarr.json`."""
-    return _schema(model.ZarrV3GroupMetadataReading, context)
+    return _schema(kinds.V3_GROUP, context)
 
 
 def consolidated_metadata_json_schema_v3(context: Context | None = None) -> dict[str, Any]:
     """The schema of a group's `consolidated_metadata` member."""
-    return _schema(model.ZarrV3ConsolidatedMetadataReading, context)
+    return _schema(kinds.V3_CONSOLIDATED, context)
 
 
 def node_metadata_json_schema_v2(context: Context | None = None) -> dict[str, Any]:
     """The schema of a `.zarray` or a `.zgroup`, which may have `attributes`."""
-    return _schema(model.ZarrV2NodeMetadataReading, context)
+    return _schema(kinds.V2_NODE, context)
 
 
 def array_metadata_json_schema_v2(context: Context | None = None) -> dict[str, Any]:
     """The schema of a `.zarray`, which may have `attributes`."""
-    return _schema(model.ZarrV2ArrayMetadataReading, context)
+    return _schema(kinds.V2_ARRAY, context)
 
 
 def group_metadata_json_schema_v2(context: Context | None = None) -> dict[str, Any]:
     """The schema of a `.zgroup`, which may have `attributes`."""
-    return _schema(model.ZarrV2GroupMetadataReading, context)
+    return _schema(kinds.V2_GROUP, context)
 
 
 def consolidated_metadata_json_schema_v2(context: Context | None = None) -> dict[str, Any]:
     """The schema of a `.zmetadata`."""
-    return _schema(model.ZarrV2ConsolidatedMetadataReading, context)
+    return _schema(kinds.V2_CONSOLIDATED, context)

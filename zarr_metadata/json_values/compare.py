@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from zarr_metadata.json_values.views import UNSET, Written, text_of
+from zarr_metadata.json_values.views import UNSET, text_of, tree_of
 from zarr_metadata.problems import Loc
 
 
 def differences(a: Any, b: Any, loc: Loc = ()) -> Iterator[tuple[Loc, Any, Any]]:
     """Each innermost place where they differ as JSON text, with both values or `UNSET`."""
-    a, b = (value._tree if isinstance(value, Written) else value for value in (a, b))
+    a, b = tree_of(a), tree_of(b)
     if type(a) is type(b) is dict:
         for key in a | b:
             yield from differences(a.get(key, UNSET), b.get(key, UNSET), (*loc, key))

@@ -10,8 +10,6 @@ import re
 from decimal import Decimal
 from typing import Any, Self
 
-from pydantic_core import SchemaSerializer, core_schema
-
 from zarr_metadata import limits
 
 
@@ -28,15 +26,6 @@ class HugeNumber(float):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return HugeNumber, (self.text,)
-
-    # Pydantic cannot be given a number's text, so it writes the same number as an integer.
-    __pydantic_serializer__ = SchemaSerializer(
-        core_schema.any_schema(
-            serialization=core_schema.plain_serializer_function_ser_schema(
-                lambda self: int(Decimal(self.text)), when_used="json"
-            )
-        )
-    )
 
 
 # With every digit and "+" as "0", a huge number has a long exponent or a long run of digits.

@@ -12,8 +12,14 @@ from zarr_metadata.json_values.parse import (
     TOO_MANY_DIGITS,
     TOO_MANY_VALUES,
 )
-from zarr_metadata.json_values.views import Written
-from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, expected
+from zarr_metadata.json_values.views import HoldsTree
+from zarr_metadata.problems import (
+    Collector,
+    Loc,
+    MetadataValidationError,
+    ValidationProblem,
+    expected,
+)
 
 _LARGEST = 10**limits.INTEGER_DIGITS
 _PLAIN = 2**64
@@ -51,7 +57,7 @@ class _Copier:
     __slots__ = ("copies", "problems", "size", "values")
 
     def __init__(self) -> None:
-        self.problems: list[ValidationProblem] = []
+        self.problems = Collector()
         self.size = 0  # never more than the length of the JSON text
         self.values = 0  # those copied, with their keys
         # A shared part is copied once but counted each time, so doubling is refused at once.
@@ -60,8 +66,10 @@ class _Copier:
     def copy(self, value: Any, path: _Path, depth: int) -> Any:
         kind = type(value)
         if kind is not dict and kind is not list:
-            if isinstance(value, Written):
-                return self.copy(value._tree, path, depth)
+            if isinstance(value, HoldsTree):
+                return self.copy(value.__tree__(), path, depth)
+            if hasattr(kind, "__declaration__"):  # a configuration, such as `Gzip(level=1)`
+                return self.copy(value.__declaration__(), path, depth)
             if not isinstance(value, _CONTAINERS):
                 return self.scalar(value, path)
             kind = dict if isinstance(value, Mapping) else list
@@ -134,5 +142,5 @@ class _Copier:
             raise MetadataValidationError([TOO_LARGE])
 
     def refuse(self, path: _Path, what: str, value: object) -> Any:
-        if len(self.problems) <= limits.PROBLEMS:
+        if not self.problems.is_full:
             self.problems.append(expected(_loc(path), "not_json", what, value, "invalid_json"))

@@ -2,15 +2,20 @@
 
 import codecs
 import json
-import re
 from typing import Any
 
 import jiter
 
 from zarr_metadata import limits
-from zarr_metadata._wording import WIDTH, printable, show
 from zarr_metadata.json_values.huge import float_of, may_have_huge
-from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, past_limit
+from zarr_metadata.problems import (
+    Loc,
+    MetadataValidationError,
+    ValidationProblem,
+    changed,
+    past_limit,
+)
+from zarr_metadata.wording import WIDTH, printable, show
 
 TOO_LARGE = past_limit((), "too_large", f"{limits.DOCUMENT_BYTES // 2**20} MiB of JSON")
 TOO_MANY_VALUES = past_limit((), "too_large", f"{limits.JSON_VALUES:,} values and keys")
@@ -55,26 +60,26 @@ def _count_values(data: bytes) -> int:
     return found
 
 
-def position(problem: ValidationProblem) -> tuple[int, int] | None:
-    """The line and column at which the parser stopped, if the problem is the parser's."""
-    found = re.search(r" at line (\d+), column (\d+)$", problem.message)
-    is_ours = problem.kind in ("invalid_json", "limit_exceeded")
-    return (int(found[1]), int(found[2])) if found and is_ours else None
-
-
 def _explain(error: str, data: bytes) -> ValidationProblem:
     reason, _, where = error.rpartition(" at line ")
     line, column = map(int, where.split(" column "))
     start = data.replace(b"\n", b" ", line - 2).find(b"\n") + 1 if line > 1 else 0
     stop = start + max(column - 1, 0)
     # The parser's columns count bytes.
-    at = f" at line {line}, column {len(data[start:stop].decode(errors='replace')) + 1}"
+    column = len(data[start:stop].decode(errors="replace")) + 1
+    problem = _cause(reason, data, stop)
+    message = f"{problem.message} at line {line}, column {column}"
+    return changed(problem, message=message, line=line, column=column)
+
+
+def _cause(reason: str, data: bytes, stop: int) -> ValidationProblem:
+    """The problem behind the reason that the parser gives for stopping at an offset."""
     for words, limit in ("recursion limit", TOO_DEEP), ("number out of range", TOO_MANY_DIGITS):
         if reason.startswith(words):
-            return ValidationProblem((), limit.message + at, limit.kind, limit.code)
+            return limit
     if reason.startswith("Detected duplicate key"):
         key = printable(reason.removeprefix("Detected duplicate key ")[:WIDTH])
-        message = f"expected each key once, found {key} again{at}"
+        message = f"expected each key once, found {key} again"
         return ValidationProblem(_duplicate(data), message, "invalid_json", "duplicate_key")
     found = show(data[stop : stop + 16].decode(errors="replace")) if data else "no text"
     if "hex escape" in reason or "surrogate" in reason:
@@ -84,7 +89,7 @@ def _explain(error: str, data: bytes) -> ValidationProblem:
     except UnicodeDecodeError:
         reason = "the file has another encoding, such as UTF-16, or is compressed"
     reason = reason.replace("EOF", "the text ends").replace("expected", "needs")
-    message = f"expected JSON in UTF-8 ({reason}), found {found}{at}"
+    message = f"expected JSON in UTF-8 ({reason}), found {found}"
     return ValidationProblem((), message, "invalid_json", "invalid_json")
 
 

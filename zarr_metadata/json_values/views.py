@@ -7,9 +7,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, Final, Literal, TypeAlias
 
-from pydantic_core import CoreSchema, SchemaSerializer, core_schema
-
-from zarr_metadata._wording import show
+from zarr_metadata.wording import show
 
 JSON: TypeAlias = Any
 """Any JSON value. It is `Any` because nobody wants to narrow `attributes["a"][0]` step by step."""
@@ -33,11 +31,18 @@ UNSET: Final = Unset.UNSET
 """No member at all, as opposed to a member that is `null`. It is falsy."""
 
 
-class Written:
+class HoldsTree:
     """Something that stands for a tree, and so counts as JSON wherever JSON is taken."""
 
     __slots__ = ()
-    _tree: Any
+
+    def __tree__(self) -> Any:
+        raise NotImplementedError
+
+
+def tree_of(value: Any) -> Any:
+    """The tree that a view, a declaration or a model stands for. Any other value is itself."""
+    return value.__tree__() if isinstance(value, HoldsTree) else value
 
 
 class Frozen:
@@ -52,7 +57,7 @@ class Frozen:
         raise AttributeError(f"{type(self).__name__} is read-only")
 
 
-class JSONObject(Written, Mapping[str, JSON]):
+class JSONObject(HoldsTree, Mapping[str, JSON]):
     """A read-only JSON object. Lists in it appear as tuples, when they are first looked at."""
 
     __slots__ = ("_seen", "_tree")
@@ -60,6 +65,9 @@ class JSONObject(Written, Mapping[str, JSON]):
     def __init__(self, tree: dict[str, Any]) -> None:
         self._tree: dict[str, Any] = tree
         self._seen: dict[str, JSON] = {}
+
+    def __tree__(self) -> dict[str, Any]:
+        return self._tree
 
     def __getitem__(self, key: str) -> JSON:
         value = self._tree[key]
@@ -87,26 +95,6 @@ class JSONObject(Written, Mapping[str, JSON]):
     def __reduce__(self) -> tuple[Any, ...]:
         return JSONObject, (self._tree,)
 
-    @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> CoreSchema:
-        # A dict schema would copy what may be the bulk of the document.
-        is_object = core_schema.custom_error_schema(
-            core_schema.is_instance_schema(dict), "dict_type"
-        )
-        return core_schema.no_info_after_validator_function(cls, is_object)
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, schema: Any, handler: Any) -> dict[str, Any]:
-        return {"type": "object", "additionalProperties": True}
-
-    # Lets a route return `node.attributes`, or a part of it.
-    __pydantic_serializer__ = SchemaSerializer(
-        core_schema.any_schema(
-            serialization=core_schema.plain_serializer_function_ser_schema(lambda self: self._tree)
-        ),
-        {"ser_json_inf_nan": "constants"},
-    )
-
 
 _CONTAINERS = (dict, list)
 EMPTY: Final = JSONObject({})
@@ -128,7 +116,7 @@ def copied(value: Any, array: type = tuple) -> JSON:
         return {key: copied(item, array) for key, item in value.items()}
     if kind is list or kind is tuple:
         return array([copied(item, array) for item in value])
-    return copied(value._tree, array) if kind is JSONObject else value
+    return copied(value.__tree__(), array) if kind is JSONObject else value
 
 
 def fingerprint(tree: Any) -> bytes:
@@ -141,5 +129,5 @@ def fingerprint(tree: Any) -> bytes:
 
 # Text tells true from 1 and -0.0 from 0.0, and finds NaN equal to itself.
 text_of = json.JSONEncoder(
-    sort_keys=True, separators=(",", ":"), check_circular=False, default=lambda value: value._tree
+    sort_keys=True, separators=(",", ":"), check_circular=False, default=tree_of
 ).encode

@@ -1,33 +1,39 @@
 """What the arrays of both formats share: a shape, and a layout that many arrays have."""
 
 from itertools import repeat
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from zarr_metadata import limits
-from zarr_metadata._wording import show
-from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.bridge.configuration import Configuration
+from zarr_metadata.definition.bridge.members import member_names, members_checker
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.json_values.views import fingerprint
-from zarr_metadata.model.found import Found
-from zarr_metadata.model.members import Fields, Members, member_names
+from zarr_metadata.model.document import scan_members
+from zarr_metadata.model.record import Record, Recorded
 from zarr_metadata.numbers import product
-from zarr_metadata.problems import ValidationProblem
+from zarr_metadata.problems import Collector
+from zarr_metadata.v2.kinds import ZarrV2CodecDefinition
+from zarr_metadata.v3.kinds import CodecDefinition
+from zarr_metadata.wording import show
+
+C = TypeVar("C", bound=Configuration)
 
 _ABSENT = repeat(...)
 
 
-class ArrayFacts(Found):
-    """The sizes that follow from an array's metadata. Each is None where it is unknown."""
+class ArrayFacts(Recorded):
+    """What follows from an array's metadata. A size is None where it is unknown."""
 
     __slots__ = ()
 
     @property
     def item_size(self) -> int | None:
         """The bytes in one element. None also for strings and others of no fixed size."""
-        size = fact(self._layout.data_type if self._layout else None, "item_size")
+        layout = self.record.layout
+        size = fact(layout.data_type if layout else None, "item_size")
         return size if type(size) is int else None
 
     @property
@@ -36,7 +42,7 @@ class ArrayFacts(Found):
 
         None also if chunks differ in shape.
         """
-        lengths = self._layout.chunk_shape if self._layout else None
+        lengths = self.record.layout.chunk_shape if self.record.layout else None
         return lengths if lengths is not None and all(type(n) is int for n in lengths) else None
 
     @property
@@ -48,48 +54,55 @@ class ArrayFacts(Found):
     @property
     def chunk_count(self) -> int | None:
         """How many chunks cover the array."""
-        shape = vars(self).get("shape")
-        return None if shape is None or self._layout is None else self._layout.chunk_count(shape)
+        shape, layout = self.record.members.get("shape"), self.record.layout
+        return None if shape is None or layout is None else layout.chunk_count(shape)
 
-    def _summary(self) -> str:
-        name = self._layout and self._layout.data_type and self._layout.data_type.name
-        return f"<{type(self).__name__} {show(name)} {show(vars(self)['shape'])}>"
+    def find_codec(self, configuration: type[C]) -> C | None:
+        """The first codec with a configuration of this class, at any depth, as that configuration."""
+        for _, found in self.declarations():
+            is_codec = found.read_as in (CodecDefinition, ZarrV2CodecDefinition)
+            if is_codec and isinstance(found.parsed, configuration) and not found.problems:
+                return found.parsed
+        return None
+
+
+def array_repr(model: Recorded) -> str:
+    layout, shape = model.record.layout, model.record.members["shape"]
+    name = layout and layout.data_type and layout.data_type.name
+    return f"<{type(model).__name__} {show(name)} {show(shape)}>"
 
 
 class ArrayScanner:
-    """Checks the members of one format's arrays."""
+    """Checks the members of one format's arrays: its own, and those of its layout."""
 
     def __init__(self, model: type[BaseModel], layout: type[Layout]) -> None:
         self.names = frozenset(member_names(model))
         self._layout = layout
-        self._keys = layout.keys
-        self._own = Members(
-            model, [name for name in member_names(model) if name not in layout.keys]
-        )
-        self._shared = Members(model, layout.keys)
+        self._own = members_checker(model, [n for n in member_names(model) if n not in layout.keys])
+        self._shared = members_checker(model, layout.keys)
 
-    def scan(self, tree: Any, context: Context) -> tuple[Fields, list[ValidationProblem]]:
-        fields, problems = self._own.read(tree)
+    def scan(self, record: Record, problems: Collector) -> None:
+        scan_members(record, problems, self._own)
+        tree, members = record.tree, record.members
         if type(tree) is not dict:
-            return fields, problems
-        rank = len(fields["shape"]) if "shape" in fields else _rank_of(tree)
-        values = (*map(tree.get, self._keys, _ABSENT), rank)
-        key = fingerprint(values)
-        cache = context._cache
+            return
+        rank = len(members["shape"]) if "shape" in members else _rank_of(tree)
+        keys, cache = self._layout.keys, record.context.cache
+        key = fingerprint((*map(tree.get, keys, _ABSENT), rank))
         layout = cache.entries.get(key)
         if layout is None:
-            members, faults = self._shared.read(tree)
-            layout = self._layout(values, members, faults, rank, context)
-            cache.offer(key, key, layout)
+            layout = self._layout(self._shared, tree, rank, record.context)
+            if cache.wants(key):
+                layout.trees = {name: tree[name] for name in keys if name in tree}
+                cache.keep(key, key, layout)
         else:
             tree |= layout.trees  # the same JSON, so that a large store holds it once
-        fields |= layout.fields
-        fields["_layout"] = layout
+        record.layout = layout
+        members |= layout.members
         if layout.problems:
-            problems += layout.problems
-        if layout.has_shape_rules and "shape" in fields:
-            problems += layout.shape_problems(fields["shape"])
-        return fields, problems
+            problems.add(layout.problems)
+        if layout.has_shape_rules and "shape" in members:
+            problems.add(layout.shape_problems(members["shape"]))
 
 
 def _rank_of(tree: dict[str, Any]) -> int | None:

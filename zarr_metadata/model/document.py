@@ -2,35 +2,28 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
-from pydantic_core import CoreSchema
+from pydantic import BaseModel, ConfigDict
 
-from zarr_metadata._wording import place
+from zarr_metadata.definition.bridge.checker import Checker
+from zarr_metadata.definition.bridge.members import member_names
+from zarr_metadata.definition.bridge.plugin import JSONText, Plugin
 from zarr_metadata.definition.context import Context, ScopeConflictError
-from zarr_metadata.definition.plugin import Plugin, Stored
 from zarr_metadata.json_values.own import own
-from zarr_metadata.json_values.views import JSON, UNSET, Written, copied, text_of
-from zarr_metadata.model.found import Found
-from zarr_metadata.model.members import member_names
-from zarr_metadata.model.reading import Reading
-from zarr_metadata.model.writer import JSONWriter
-from zarr_metadata.problems import MetadataValidationError, missing
+from zarr_metadata.json_values.views import JSON, UNSET, HoldsTree, copied, text_of
+from zarr_metadata.model.fields import DocumentField
+from zarr_metadata.model.read import read, read_tree, require_model, with_load_problems
+from zarr_metadata.model.record import DocumentKind, Record, Recorded
+from zarr_metadata.model.writer import JSONWriter, write_tree
+from zarr_metadata.pickles import restore
+from zarr_metadata.problems import Collector, MetadataValidationError, changed, missing
+from zarr_metadata.wording import place
 
 Store: TypeAlias = Mapping[str, Any]
 """Keys such as `zarr.json`, each with its bytes."""
 
-M = TypeVar("M")
-
 _DEFAULT_WRITER = JSONWriter()
-
-
-def model_of(reading: Reading[M]) -> M:
-    """A reading's model. Raises `MetadataValidationError` if it has problems."""
-    if reading.metadata is None:
-        raise MetadataValidationError(reading.problems)
-    return reading.metadata
 
 
 def stored(store: Store, key: str) -> Any:
@@ -40,21 +33,30 @@ def stored(store: Store, key: str) -> Any:
     return store[key]
 
 
-class Document(Found, Written, BaseModel):
+def scan_members(record: Record, problems: Collector, checker: Checker) -> None:
+    """Start a record's members with those that the checker finds to be right."""
+    record.members, found = checker.read(record.tree)
+    if found:
+        advice = " (pass JSON text as bytes)" if type(record.tree) is str else ""
+        problems.add((changed(p, message=p.message + advice) for p in found) if advice else found)
+
+
+class Document(Recorded, HoldsTree, BaseModel):
     """A valid document, read in a context. Nothing in it can be changed."""
 
+    __slots__ = ("record",)
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    _reading: ClassVar[type[Reading[Any]]]
-    _key: ClassVar[str]  # in a store
+    document_kind: ClassVar[DocumentKind[Any]]
+    _also_by_name: ClassVar[tuple[str, ...]] = ()  # what `update` takes besides the fields
 
     if not TYPE_CHECKING:
-        # The read fills in `__dict__`, and nothing else.
+        # The read fills in `__dict__` and `record`, and nothing else.
         __pydantic_extra__ = __pydantic_private__ = None
 
         @property
         def __pydantic_fields_set__(self):
-            return self._tree.keys() & self.__pydantic_fields__.keys()
+            return self.record.tree.keys() & self.__pydantic_fields__.keys()
 
         def __setattr__(self, name, value):
             # Pydantic itself lets a name with an underscore through.
@@ -63,8 +65,8 @@ class Document(Found, Written, BaseModel):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         # The read checks a document, so pydantic never sees what a subclass asks for.
-        reading = getattr(cls, "_reading", None)
-        if reading and _checks_of(cls) != _checks_of(reading._model):
+        kind = getattr(cls, "document_kind", None)
+        if kind and _checks_of(cls) != _checks_of(kind.model):
             raise TypeError(
                 f"{cls.__name__} cannot add or change fields, validators or constraints: use a Policy"
             )
@@ -75,21 +77,24 @@ class Document(Found, Written, BaseModel):
         Raises:
             MetadataValidationError: It has problems.
         """
-        vars(self).update(vars(model_of(self._reading._read(document, context))))
+        record = require_model(read(self.document_kind, document, context)).record
+        vars(self).update(record.members)
+        object.__setattr__(self, "record", record)
 
     @classmethod
     def from_json(cls, document: object, context: Context | None = None) -> Self:
         """The model of a document. Raises `MetadataValidationError` with all of its problems."""
-        return cls._adopt(model_of(cls._reading._read(document, context)))
+        model: Self = require_model(read(cls.document_kind, document, context), cls)
+        return model
 
     @classmethod
     def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
         """The model of the document that a store holds, as `to_key_value` writes it."""
-        return cls.from_json(stored(store, cls._key), context)
+        return cls.from_json(stored(store, cls.document_kind.file), context)
 
     def to_json(self) -> dict[str, JSON]:
         """A copy of the document as it was written, with tuples for its arrays."""
-        document: dict[str, JSON] = copied(self._tree)
+        document: dict[str, JSON] = copied(self.record.tree)
         return document
 
     def to_canonical_json(self) -> dict[str, JSON]:
@@ -107,11 +112,11 @@ class Document(Found, Written, BaseModel):
         """
         if not isinstance(writer, JSONWriter):
             writer = _DEFAULT_WRITER if writer is None else JSONWriter.from_dict(writer)
-        return {key: writer._write(tree) for key, tree in self._files().items()}
+        return {key: write_tree(writer, tree) for key, tree in self._files().items()}
 
     def with_context(self, context: Context | None) -> Self:
         """The same document, read in another context."""
-        return self._like_this(self._reading._read(self._tree, context))
+        return self._from_tree(self.record.tree, context, self.record.stored_file)
 
     def refined_in(self, context: Context | None) -> Self:
         """The same document in a context that may claim more, and contradicts nothing.
@@ -120,32 +125,34 @@ class Document(Found, Written, BaseModel):
             ScopeConflictError: A declaration would lose its definition or get another one.
             MetadataValidationError: A definition that is new finds problems.
         """
-        reading = self._reading._read(self._tree, context)
+        context = self.document_kind.format.require_context(context)
         for loc, old in self.declarations():
-            if (
-                old.definition
-                and reading.context.claimant(old.read_as, old.name or "") != old.definition
-            ):
+            if old.definition and context.claimant(old.read_as, old.name or "") != old.definition:
                 raise ScopeConflictError(
-                    f"{reading.context!r} would not read the {old.read_as.label} "
+                    f"{context!r} would not read the {old.read_as.label} "
                     f"{old.name!r} at {place(loc)} as {self.context!r} does"
                 )
-        return self._like_this(reading)
+        return self.with_context(context)
 
     def _canonical(self) -> dict[str, Any]:
+        """The simplest spelling, which may share its parts with the document."""
         raise NotImplementedError
 
     def _files(self) -> dict[str, Any]:
-        return {self._key: self._tree}
+        return {self.document_kind.file: self.record.tree}
 
     def _update(self, members: Mapping[str, Any]) -> Self:
-        return self._like_this(self._changed(self._tree, members, self._context))
+        return self._with_members(self.record.tree, members, self.context, self.record.stored_file)
 
     @classmethod
-    def _changed(
-        cls, tree: dict[str, Any], members: Mapping[str, Any], context: Context | None
-    ) -> Reading[Any]:
-        """The reading of a document with members replaced, as `update` takes them."""
+    def _with_members(
+        cls,
+        tree: dict[str, Any],
+        members: Mapping[str, Any],
+        context: object,
+        stored_file: dict[str, Any] | None = None,
+    ) -> Self:
+        """The model of a document with members replaced, as `update` takes them."""
         changes = dict(members)
         extra = changes.pop("extra_fields", {}) if "extra_fields" in cls.__pydantic_fields__ else {}
         names = member_names(cls)
@@ -158,54 +165,39 @@ class Document(Found, Written, BaseModel):
         changes.update(extra)
         given, problems = own({key: value for key, value in changes.items() if value is not UNSET})
         kept = {key: value for key, value in tree.items() if changes.get(key) is not UNSET}
-        return cls._reading._of(kept | given, cls._reading._checked(context))._after(problems)
-
-    _also_by_name: ClassVar[tuple[str, ...]] = ()
-
-    def _like_this(self, reading: Reading[Any]) -> Self:
-        """A reading's model, with this one's class and whatever it has besides its tree."""
-        return self._adopt(model_of(reading), self._besides())
-
-    def _besides(self) -> dict[str, Any]:
-        return {}
+        return cls._from_tree(kept | given, context, stored_file, problems)
 
     @classmethod
-    def _adopt(cls, model: "Document", besides: Mapping[str, Any] | None = None) -> Self:
-        if isinstance(model, cls) and not besides:
-            return model
-        adopted = object.__new__(cls)
-        vars(adopted).update(vars(model), **(besides or {}))
-        return adopted
+    def _from_tree(cls, tree: Any, context: object, stored_file: Any, earlier: Any = ()) -> Self:
+        kind = cls.document_kind
+        reading = read_tree(kind, tree, kind.format.require_context(context))
+        reading.record.stored_file = stored_file
+        model: Self = require_model(with_load_problems(reading, earlier), cls)
+        return model
 
-    def _reading_as(self, cls: type[Reading[Any]], context: Context) -> Reading[Any]:
-        """This model's reading, if it will do, or else a new read of its document."""
-        if issubclass(self._reading, cls) and context == self._context:
-            reading = object.__new__(self._reading)
-            vars(reading).update(vars(self), problems=(), metadata=self)
-            return reading
-        reading = cls._of(self._tree, context)
-        if isinstance(reading, self._reading) and not reading.problems:
-            vars(reading)["metadata"] = self._like_this(reading)
-        return reading
+    __restore__ = _from_tree
+
+    def __tree__(self) -> Any:
+        return self.record.tree
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Document):
             return NotImplemented
         return self is other or (
-            self._reading is other._reading
+            self.document_kind is other.document_kind
             and text_of(self._canonical()) == text_of(other._canonical())
         )
 
     def __hash__(self) -> int:
-        if "_hash" not in vars(self):
-            vars(self)["_hash"] = hash(text_of(self._canonical()))
-        return int(vars(self)["_hash"])
+        if self.record.hash is None:
+            self.record.hash = hash(text_of(self._canonical()))
+        return self.record.hash
 
     def __str__(self) -> str:
         return repr(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (type(self), self._tree, self._context, self._besides())
+        return restore, (type(self), self.record.tree, self.context, self.record.stored_file)
 
     def __copy__(self) -> Self:
         return self
@@ -216,20 +208,19 @@ class Document(Found, Written, BaseModel):
     # Every way that pydantic has to make a model goes through the read.
 
     @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        schema: CoreSchema = Plugin(cls._reading, cls).schema(handler)
-        return schema
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return Plugin(DocumentField(cls.document_kind, cls)).schema(handler)
 
     @classmethod
     def model_validate_json(cls, json_data: str | bytes | bytearray, **options: Any) -> Self:
         """Like pydantic's, with our parser, which refuses a key that is there twice."""
         data = json_data.encode(errors="surrogatepass") if isinstance(json_data, str) else json_data
-        return cls.model_validate(Stored(bytes(data)), **options)
+        return cls.model_validate(JSONText(bytes(data)), **options)
 
     @classmethod
     def model_construct(cls, _fields_set: set[str] | None = None, **values: Any) -> Self:
         """Unlike pydantic's, this validates: there is no invalid model."""
-        return cls._adopt(model_of(cls._changed({}, values, None)))
+        return cls._with_members({}, values, None)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
         """The same as `update`."""
@@ -259,9 +250,3 @@ def _checks_of(cls: type[BaseModel]) -> tuple[object, ...]:
         config.get("allow_inf_nan", True),
         {key: value for key, value in config.items() if key.startswith("str_")},
     )
-
-
-def _unpickle(
-    cls: type[Document], tree: Any, context: Context, besides: dict[str, Any]
-) -> Document:
-    return cls._adopt(model_of(cls._reading._of(tree, context)), besides)

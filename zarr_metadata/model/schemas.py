@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from zarr_metadata.definition.base import Definition
-from zarr_metadata.definition.components import Components
+from zarr_metadata.definition.bridge.components import Components
+from zarr_metadata.definition.bridge.members import member_names, members_schema
 from zarr_metadata.definition.data_type import TypeDefinition
 from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having, merged, when
 from zarr_metadata.json_values.views import text_of
-from zarr_metadata.model.members import member_names, members_schema
+from zarr_metadata.model.record import DocumentKind
 from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition
 from zarr_metadata.v3 import envelope, kinds, pipeline
 from zarr_metadata.v3.codecs.bytes import BYTES
@@ -19,7 +20,7 @@ from zarr_metadata.v3.contexts import CORE_CONTEXT
 from zarr_metadata.v3.syntax import any_of
 
 
-def document(
+def _document(
     components: Components,
     model: type[BaseModel],
     more: Mapping[str, Any],
@@ -100,7 +101,7 @@ def _codecs_fit(components: Components) -> Iterable[JSONSchema]:
             yield rule((d for d in types if d.byte_order is True), endian)
 
 
-def v3_array(components: Components, model: type[BaseModel]) -> JSONSchema:
+def v3_array(kind: DocumentKind[Any], components: Components) -> JSONSchema:
     fills = _fills(components, kinds.DataTypeDefinition)
     if components.use == "openapi":  # with a case for every type, generators of test data give up
         core = set(CORE_CONTEXT.definitions())
@@ -115,17 +116,20 @@ def v3_array(components: Components, model: type[BaseModel]) -> JSONSchema:
         *(() if components.use == "openapi" else _codecs_fit(components)),
         *_extra_fields(components, kinds.ArrayExtraFieldDefinition),
     ]
-    return document(components, model, _all(rules))
+    return _document(components, kind.model, _all(rules))
 
 
-def v3_group(components: Components, model: type[BaseModel]) -> JSONSchema:
-    return document(
-        components, model, _all(_extra_fields(components, kinds.GroupExtraFieldDefinition))
+def v3_group(kind: DocumentKind[Any], components: Components) -> JSONSchema:
+    return _document(
+        components, kind.model, _all(_extra_fields(components, kinds.GroupExtraFieldDefinition))
     )
 
 
-def v3_node(components: Components, by_type: Mapping[str, JSONSchema]) -> JSONSchema:
+def v3_node(kind: DocumentKind[Any], components: Components) -> JSONSchema:
     """An array or a group. Pydantic and OpenAPI have a discriminator; JSON Schema has conditions."""
+    by_type = {
+        str(choice.node_type): choice.describe(choice, components) for choice in kind.choices
+    }
     if components.use != "standalone":
         mapping = {tag: schema["$ref"] for tag, schema in by_type.items()}
         return {
@@ -140,15 +144,16 @@ def v3_node(components: Components, by_type: Mapping[str, JSONSchema]) -> JSONSc
     return components.ref("ZarrV3NodeMetadata", lambda: {"description": about, **node})
 
 
-def v3_consolidated(components: Components, model: type[BaseModel], node: JSONSchema) -> JSONSchema:
+def v3_consolidated(kind: DocumentKind[Any], components: Components) -> JSONSchema:
+    node = v3_node(kind.inner, components)
     more = {
         "properties": {"metadata": {"additionalProperties": node}},
         "additionalProperties": False,
     }
-    return document(components, model, more, fields_of=envelope.Envelope)
+    return _document(components, kind.model, more, fields_of=envelope.Envelope)
 
 
-def v2_array(components: Components, model: type[BaseModel]) -> JSONSchema:
+def v2_array(kind: DocumentKind[Any], components: Components) -> JSONSchema:
     rules = []
     for types, schema in _fills(components, ZarrV2DataTypeDefinition):
         dtypes = [any_name([d]) if d.name != RECORD else {"type": "array"} for d in types]
@@ -158,12 +163,19 @@ def v2_array(components: Components, model: type[BaseModel]) -> JSONSchema:
             )
         )
     # In a `.zarray` file, a member named `attributes` may be anything.
-    return document(components, model, first_of(rules), untyped="attributes")
+    return _document(components, kind.model, first_of(rules), untyped="attributes")
 
 
-def v2_consolidated(
-    components: Components, model: type[BaseModel], array: JSONSchema
-) -> JSONSchema:
+def v2_group(kind: DocumentKind[Any], components: Components) -> JSONSchema:
+    return _document(components, kind.model, {"additionalProperties": False})
+
+
+def v2_node(kind: DocumentKind[Any], components: Components) -> JSONSchema:
+    return {"anyOf": [choice.describe(choice, components) for choice in kind.choices]}
+
+
+def v2_consolidated(kind: DocumentKind[Any], components: Components) -> JSONSchema:
+    array = v2_array(kind.inner.choices[0], components)
     entries = {
         "type": "object",
         "patternProperties": {
@@ -173,4 +185,4 @@ def v2_consolidated(
         },
         "additionalProperties": False,
     }
-    return document(components, model, when(having(metadata={}), metadata=entries))
+    return _document(components, kind.model, when(having(metadata={}), metadata=entries))

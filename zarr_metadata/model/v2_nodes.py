@@ -1,138 +1,203 @@
-"""What v2 arrays and groups share: their attributes are stored in a file of their own."""
+"""The v2 array and group: their models, and how they are scanned."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from zarr_metadata.definition.components import Components
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Natural
+from zarr_metadata.definition.bridge.members import members_checker
+from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.keywords import JSONSchema
-from zarr_metadata.json_values.load import load
-from zarr_metadata.json_values.views import UNSET
-from zarr_metadata.model.document import Document, Store, model_of, stored
-from zarr_metadata.model.members import Fields
-from zarr_metadata.model.reading import NodeReading
-from zarr_metadata.problems import ValidationProblem, expected, under, unknown_key
-from zarr_metadata.v2.definition import CORE_V2_CONTEXT
+from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
+from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
+from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
+from zarr_metadata.model.document import Document, Store, scan_members, stored
+from zarr_metadata.model.nodes import NodeFacts
+from zarr_metadata.model.read import require_model
+from zarr_metadata.model.record import Record
+from zarr_metadata.model.v2_files import files_of, read_files
+from zarr_metadata.problems import Collector, ValidationProblem
+from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
+from zarr_metadata.v2.layout import ArrayLayout
+from zarr_metadata.wording import count
 
-if TYPE_CHECKING:
-    from zarr_metadata.model.v2_array import ZarrV2ArrayMetadata  # noqa: F401
-    from zarr_metadata.model.v2_group import ZarrV2GroupMetadata  # noqa: F401
-
-ZATTRS = ".zattrs"
+Codec = Annotated[ValidDeclaration, ReadAs(ZarrV2CodecDefinition)]
 
 
-class V2Node(Document):
+class V2Node(NodeFacts, Document):
     """A v2 array or group. As one JSON value, it is its file plus `attributes`."""
 
     @classmethod
     def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
         """The model of the `.zarray` or `.zgroup` that a store holds, with its `.zattrs` if any."""
-        files = {cls._key: stored(store, cls._key)}
-        if ZATTRS in store:
-            files[ZATTRS] = store[ZATTRS]
-        return cls._adopt(model_of(ZarrV2NodeMetadataReading._read_files(files, context)))
-
-    def _besides(self) -> dict[str, Any]:
-        # A `.zarray` may have a member named `attributes` too. It is kept, and ignored.
-        return {"_file": vars(self)["_file"]} if "_file" in vars(self) else {}
+        stored(store, cls.document_kind.file)
+        model: Self = require_model(read_files(cls.document_kind, store, context), cls)
+        return model
 
     def _files(self) -> dict[str, Any]:
-        file = {
-            key: value
-            for key, value in vars(self).get("_file", {}).items()
-            if key in self._tree or key == "attributes"
-        }
-        file.update((key, value) for key, value in self._tree.items() if key != "attributes")
-        has_attributes = "attributes" in self._tree
-        return (
-            {self._key: file, ZATTRS: self._tree["attributes"]}
-            if has_attributes
-            else {self._key: file}
-        )
+        return files_of(self.record)
 
     def _canonical_rest(self, known: Any) -> dict[str, Any]:
-        return {k: v for k, v in self._tree.items() if k not in known or (k == "attributes" and v)}
+        members = self.record.tree.items()
+        return {k: v for k, v in members if k not in known or (k == "attributes" and v)}
 
 
-class ZarrV2NodeMetadataReading(NodeReading["ZarrV2ArrayMetadata | ZarrV2GroupMetadata"]):
-    """The reading of a v2 array or group. Problems of its `.zattrs` are located under `attributes`.
+class ArrayMembers(TypedDict, total=False):
+    """What `update` and `create_default` take. `UNSET` removes a member."""
+
+    zarr_format: Literal[2]
+    shape: Sequence[int]
+    chunks: Sequence[int]
+    dtype: str | Sequence[JSON] | Declaration
+    compressor: Mapping[str, JSON] | Configuration | Declaration | None
+    fill_value: JSON
+    order: Literal["C", "F"]
+    filters: Sequence[JSON] | None
+    dimension_separator: Literal[".", "/"] | Unset
+    attributes: Mapping[str, JSON] | Unset
+    extra_fields: Mapping[str, JSON]
+
+
+class ZarrV2ArrayMetadata(ArrayFacts, V2Node):
+    """The `.zarray` of a Zarr v2 array, with its `.zattrs` as `attributes`.
 
     Attributes:
-        node_type: `"array"`, `"group"`, or None if the files do not tell.
+        zarr_format: The version of the Zarr format.
+        shape: The length of each dimension.
+        chunks: The length of a chunk on each dimension.
+        dtype: The type of the elements.
+        compressor: The last codec, or null.
+        fill_value: The value of elements that were never written, or null.
+        order: Whether the last dimension (C) or the first (F) varies fastest in a chunk.
+        filters: The codecs before the compressor, or null.
+        dimension_separator: What stands between the indexes in a chunk's key.
+        attributes: The user's own metadata.
+        extra_fields: The members that the spec does not define. They are kept, and ignored.
     """
 
-    node_type: str | None = None
+    zarr_format: Literal[2]
+    shape: Bounded[Natural]
+    chunks: Bounded[Natural]
+    dtype: Annotated[ValidDeclaration, ReadAs(ZarrV2DataTypeDefinition)]
+    compressor: Codec | None
+    fill_value: JSON
+    order: Literal["C", "F"]
+    filters: Bounded[Codec] | None
+    dimension_separator: Literal[".", "/"] = "."
+    attributes: JSONObject = EMPTY
+    extra_fields: JSONObject = EMPTY
 
-    _default_context = CORE_V2_CONTEXT
-    _by_key: ClassVar[dict[str, Any]] = {}
+    if TYPE_CHECKING:
 
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        cls._by_key[cls._model._key] = cls
+        def __init__(self, document: object, context: Context | None = None) -> None: ...
 
-    @classmethod
-    def _of(cls, tree: Any, context: Context) -> Self:
-        reading: Any = cls
-        if cls is ZarrV2NodeMetadataReading and tree is not UNSET:
-            # As one value, a group has no member but these two.
-            is_array = type(tree) is dict and not tree.keys() <= {"zarr_format", "attributes"}
-            reading = cls._by_key[".zarray" if is_array else ".zgroup"]
-        return reading._build(tree, context)  # type: ignore[no-any-return]
-
-    @classmethod
-    def _scan(cls, tree: Any, context: Context) -> tuple[Fields, list[ValidationProblem]]:
-        return {}, [
-            ValidationProblem(
-                (), "expected .zarray or .zgroup, found neither", "missing_key", "no_node"
-            )
-        ]
+    @property
+    def node_type(self) -> Literal["array"]:
+        """The kind of node, as v3 names it. It is not in the document."""
+        return "array"
 
     @classmethod
-    def _describe(cls, components: Components) -> JSONSchema:
-        return {"anyOf": [reading._describe(components) for reading in cls._by_key.values()]}
+    def create_default(
+        cls, *, context: Context | None = None, **members: Unpack[ArrayMembers]
+    ) -> Self:
+        """An array with these members, and for the rest: `|u1`, one chunk, no compression.
+
+        The fill value is 0 for a dtype of real numbers or booleans, and null for any other.
+        """
+        dtype = members.get("dtype", "|u1")
+        name = dtype.name if isinstance(dtype, Declaration) else dtype
+        is_real = isinstance(name, str) and name[1:2] in ("b", "i", "u", "f")
+        default = {
+            "zarr_format": 2,
+            "shape": [],
+            "chunks": one_chunk(members.get("shape")),
+            "dtype": "|u1",
+            "compressor": None,
+            "fill_value": 0 if is_real else None,
+            "order": "C",
+            "filters": None,
+        }
+        return cls._with_members(default, members, context)
+
+    def update(self, **members: Unpack[ArrayMembers]) -> Self:
+        """A model with these members replaced, read in this model's context.
+
+        Raises:
+            TypeError: A name is not one of the spec's members.
+            MetadataValidationError: The result has problems.
+        """
+        return self._update(members)
+
+    def _canonical(self) -> dict[str, Any]:
+        assert self.record.layout is not None
+        rest = self._canonical_rest(_SCANNER.names)
+        return {"zarr_format": 2, "shape": self.shape, **self.record.layout.canonical, **rest}
+
+    def __repr__(self) -> str:
+        return array_repr(self)
+
+
+class GroupMembers(TypedDict, total=False):
+    """What `update` and `create_default` take. `UNSET` removes a member."""
+
+    zarr_format: Literal[2]
+    attributes: Mapping[str, JSON] | Unset
+
+
+class ZarrV2GroupMetadata(V2Node):
+    """The `.zgroup` of a Zarr v2 group, with its `.zattrs` as `attributes`.
+
+    Attributes:
+        zarr_format: The version of the Zarr format.
+        attributes: The user's own metadata.
+    """
+
+    zarr_format: Literal[2]
+    attributes: JSONObject = EMPTY
+
+    if TYPE_CHECKING:
+
+        def __init__(self, document: object, context: Context | None = None) -> None: ...
+
+    @property
+    def node_type(self) -> Literal["group"]:
+        """The kind of node, as v3 names it. It is not in the document."""
+        return "group"
 
     @classmethod
-    def _read_files(cls, files: Any, context: Context | None) -> "ZarrV2NodeMetadataReading":
-        """Read a mapping from file names to bytes or to parsed JSON."""
-        context = cls._checked(context)
-        if not isinstance(files, Mapping):
-            what = "a mapping from .zarray or .zgroup, and .zattrs, to their contents"
-            return cls._of(UNSET, context)._after(
-                [expected((), "wrong_type", what, files, "invalid_type")]
-            )
-        keys = [key for key in cls._by_key if key in files]
-        if len(keys) != 1:
-            return cls._of(UNSET, context)._after([BOTH] if keys else [])
-        tree, problems = load(files[keys[0]])
-        attributes: Any = UNSET
-        if ZATTRS in files:
-            attributes, more = load(files[ZATTRS])
-            problems += under(("attributes",), more)
-            attributes = None if attributes is UNSET else attributes
-        return cls._of_files(keys[0], tree, attributes, context)._after(problems)
+    def create_default(
+        cls, *, context: Context | None = None, **members: Unpack[GroupMembers]
+    ) -> Self:
+        """A group with these members."""
+        return cls._with_members({"zarr_format": 2}, members, context)
 
-    @classmethod
-    def _of_files(
-        cls, key: str, file: Any, attributes: Any, context: Context
-    ) -> "ZarrV2NodeMetadataReading":
-        kind: type[ZarrV2NodeMetadataReading] = cls._by_key[key]
-        if type(file) is not dict:
-            return kind._build(file, context)
-        is_stray = "attributes" in file
-        tree = (
-            {name: value for name, value in file.items() if name != "attributes"}
-            if is_stray
-            else file
-        )
-        reading = kind._build(
-            tree if attributes is UNSET else {**tree, "attributes": attributes}, context
-        )
-        if is_stray and key == ".zgroup":
-            stray = unknown_key(("attributes",), file["attributes"], ["zarr_format"])
-            return reading._with([*reading.problems, stray])
-        if is_stray and reading.metadata is not None:
-            vars(reading.metadata)["_file"] = file
-        return reading
+    def update(self, **members: Unpack[GroupMembers]) -> Self:
+        """A model with these members replaced, read in this model's context."""
+        return self._update(members)
+
+    def _canonical(self) -> dict[str, Any]:
+        return self._canonical_rest({"attributes"})
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} with {count(len(self.attributes), 'attribute')}>"
 
 
-BOTH = ValidationProblem((), "expected .zarray or .zgroup, found both", code="two_nodes")
+_SCANNER = ArrayScanner(ZarrV2ArrayMetadata, ArrayLayout)
+_GROUP_MEMBERS = members_checker(ZarrV2GroupMetadata, closed=True)
+
+
+def scan_array(record: Record, problems: Collector) -> None:
+    _SCANNER.scan(record, problems)
+    tree, names = record.tree, _SCANNER.names
+    record.members["extra_fields"] = EMPTY
+    if type(tree) is dict and not names.issuperset(tree):
+        record.members["extra_fields"] = JSONObject({k: tree[k] for k in tree if k not in names})
+
+
+def scan_group(record: Record, problems: Collector) -> None:
+    scan_members(record, problems, _GROUP_MEMBERS)
+
+
+def scan_unknown(record: Record, problems: Collector) -> None:
+    record.members = {}
+    message = "expected .zarray or .zgroup, found neither"
+    problems.append(ValidationProblem((), message, "missing_key", "no_node"))

@@ -1,25 +1,42 @@
-"""The v3 array: its model and its reading."""
+"""The v3 array: its model, and how it is scanned."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypedDict, Unpack
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    Self,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+)
 
-from zarr_metadata.definition.components import Components
-from zarr_metadata.definition.configuration import Bounded, Natural
+from zarr_metadata.definition.bridge.configuration import Bounded, Natural
+from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
-from zarr_metadata.definition.declarations import Declaration, Sound
-from zarr_metadata.definition.keywords import JSONSchema
-from zarr_metadata.definition.read import ReadAs, resolve
+from zarr_metadata.definition.declarations import ValidDeclaration
+from zarr_metadata.definition.read import resolve
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
-from zarr_metadata.model import schemas
-from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, one_chunk
-from zarr_metadata.model.document import model_of
-from zarr_metadata.model.members import Fields, MayBeAbsent
-from zarr_metadata.model.v3_nodes import V3Node, ZarrV3NodeMetadataReading, read_extra_fields
-from zarr_metadata.problems import ValidationProblem, wrong_rank
+from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
+from zarr_metadata.model.nodes import V3Node, scan_extra_fields
+from zarr_metadata.model.record import Record
+from zarr_metadata.problems import (
+    Collector,
+    wrong_rank,
+)
 from zarr_metadata.v3 import kinds
+from zarr_metadata.v3.chunks import Stage
 from zarr_metadata.v3.layout import ArrayLayout
-from zarr_metadata.v3.pipeline import Stage
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    MayBeAbsent: TypeAlias = T | Unset
+else:  # `UNSET` is such a field's default, and never what a document holds
+    MayBeAbsent = Annotated[T, "or UNSET"]
 
 
 class ArrayMembers(TypedDict, total=False):
@@ -28,9 +45,9 @@ class ArrayMembers(TypedDict, total=False):
     zarr_format: Literal[3]
     node_type: Literal["array"]
     shape: Sequence[int]
-    data_type: str | Mapping[str, JSON] | Declaration
-    chunk_grid: str | Mapping[str, JSON] | Declaration
-    chunk_key_encoding: str | Mapping[str, JSON] | Declaration
+    data_type: kinds.Declared
+    chunk_grid: kinds.Declared
+    chunk_key_encoding: kinds.Declared
     fill_value: JSON
     codecs: Sequence[JSON]
     attributes: Mapping[str, JSON] | Unset
@@ -39,16 +56,17 @@ class ArrayMembers(TypedDict, total=False):
     extra_fields: Mapping[str, JSON]
 
 
-class _V3ArrayFacts(ArrayFacts):
+class V3ArrayFacts(ArrayFacts):
     __slots__ = ()
 
     @property
     def pipeline(self) -> tuple[Stage, ...]:
         """Each codec with the chunk that it receives, and the pipelines inside it."""
-        return self._layout.pipeline if isinstance(self._layout, ArrayLayout) else ()
+        layout = self.record.layout
+        return layout.pipeline if isinstance(layout, ArrayLayout) else ()
 
 
-class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
+class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
     """The `zarr.json` of a Zarr v3 array.
 
     Attributes:
@@ -69,15 +87,17 @@ class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
     zarr_format: Literal[3]
     node_type: Literal["array"]
     shape: Bounded[Natural]
-    data_type: Annotated[Sound, ReadAs(kinds.DataTypeDefinition)]
-    chunk_grid: Annotated[Sound, ReadAs(kinds.ChunkGridDefinition)]
-    chunk_key_encoding: Annotated[Sound, ReadAs(kinds.ChunkKeyEncodingDefinition)]
+    data_type: Annotated[ValidDeclaration, ReadAs(kinds.DataTypeDefinition)]
+    chunk_grid: Annotated[ValidDeclaration, ReadAs(kinds.ChunkGridDefinition)]
+    chunk_key_encoding: Annotated[ValidDeclaration, ReadAs(kinds.ChunkKeyEncodingDefinition)]
     fill_value: JSON
-    codecs: Bounded[Annotated[Sound, ReadAs(kinds.CodecDefinition)]]
+    codecs: Bounded[Annotated[ValidDeclaration, ReadAs(kinds.CodecDefinition)]]
     attributes: JSONObject = EMPTY
-    storage_transformers: Bounded[Annotated[Sound, ReadAs(kinds.StorageTransformerDefinition)]] = ()
+    storage_transformers: Bounded[
+        Annotated[ValidDeclaration, ReadAs(kinds.StorageTransformerDefinition)]
+    ] = ()
     dimension_names: MayBeAbsent[Bounded[str | None]] = UNSET
-    extra_fields: Mapping[str, Sound] = EMPTY
+    extra_fields: Mapping[str, ValidDeclaration] = EMPTY
 
     if TYPE_CHECKING:
 
@@ -89,7 +109,8 @@ class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
     ) -> Self:
         """An array with these members, and for the rest: `uint8`, one chunk, zeros, no compression."""
         named = members.get("data_type", "uint8")
-        data_type = resolve(named, kinds.DataTypeDefinition, cls._reading._checked(context))
+        context = cls.document_kind.format.require_context(context)
+        data_type = resolve(named, kinds.DataTypeDefinition, context)
         family = fact(data_type, "family")
         little = {"name": "bytes", "configuration": {"endian": "little"}}
         vlen = {"string": {"name": "vlen-utf8"}, "bytes": {"name": "vlen-bytes"}}
@@ -106,7 +127,7 @@ class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
             "fill_value": kinds.ZEROS.get(family, 0),
             "codecs": [vlen.get(family, little)],
         }
-        return cls._adopt(model_of(cls._changed(default, members, context)))
+        return cls._with_members(default, members, context)
 
     def update(self, **members: Unpack[ArrayMembers]) -> Self:
         """A model with these members replaced, read in this model's context.
@@ -118,55 +139,29 @@ class ZarrV3ArrayMetadata(_V3ArrayFacts, V3Node):
         return self._update(members)
 
     def _canonical(self) -> dict[str, Any]:
-        assert self._layout is not None
+        assert self.record.layout is not None
         spelled = {
             "zarr_format": 3,
             "node_type": "array",
             "shape": self.shape,
-            **self._layout.canonical,
+            **self.record.layout.canonical,
         }
         if self.dimension_names is not UNSET and set(self.dimension_names) - {None}:
             spelled["dimension_names"] = self.dimension_names
         return spelled | self._canonical_extras()
 
     def __repr__(self) -> str:
-        return self._summary()
+        return array_repr(self)
 
 
 _SCANNER = ArrayScanner(ZarrV3ArrayMetadata, ArrayLayout)
 
 
-class ZarrV3ArrayMetadataReading(_V3ArrayFacts, ZarrV3NodeMetadataReading):
-    """The reading of a v3 array. It has the model's attributes, each None if it could not be read."""
-
-    node_type: Literal["array"] = "array"
-    metadata: ZarrV3ArrayMetadata | None
-    shape: tuple[int, ...] | None = None
-    data_type: Declaration | None = None
-    chunk_grid: Declaration | None = None
-    chunk_key_encoding: Declaration | None = None
-    fill_value: JSON = None
-    codecs: tuple[Declaration, ...] | None = None
-    storage_transformers: tuple[Declaration, ...] | None = None
-    dimension_names: tuple[str | None, ...] | Unset | None = None
-
-    _model = ZarrV3ArrayMetadata
-    _node_types: ClassVar[list[str]] = ["array"]
-
-    @classmethod
-    def _scan(cls, tree: Any, context: Context) -> tuple[Fields, list[ValidationProblem]]:
-        fields, problems = scanned = _SCANNER.scan(tree, context)
-        fields["extra_fields"] = EMPTY
-        if type(tree) is dict:
-            names, shape = tree.get("dimension_names"), tree.get("shape")
-            if type(names) is list and type(shape) is list and len(names) != len(shape):
-                problems.append(wrong_rank(("dimension_names",), len(shape), names))
-            if not _SCANNER.names.issuperset(tree):
-                read_extra_fields(
-                    tree, _SCANNER.names, kinds.ArrayExtraFieldDefinition, context, scanned
-                )
-        return scanned
-
-    @classmethod
-    def _describe(cls, components: Components) -> JSONSchema:
-        return schemas.v3_array(components, ZarrV3ArrayMetadata)
+def scan(record: Record, problems: Collector) -> None:
+    _SCANNER.scan(record, problems)
+    tree = record.tree
+    if type(tree) is dict:
+        names, shape = tree.get("dimension_names"), tree.get("shape")
+        if type(names) is list and type(shape) is list and len(names) != len(shape):
+            problems.append(wrong_rank(("dimension_names",), len(shape), names))
+    scan_extra_fields(record, problems, _SCANNER.names, kinds.ArrayExtraFieldDefinition)

@@ -1,28 +1,38 @@
-"""The v3 group: its model and its reading."""
+"""The v3 group and its `consolidated_metadata`, each of which may hold the other."""
 
 from collections.abc import Mapping
-from functools import cache
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
-from zarr_metadata._wording import count
-from zarr_metadata.definition.components import Components
+from zarr_metadata.definition.bridge.members import member_names, members_checker
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.declarations import Declaration, Sound, UnclaimedDeclaration
-from zarr_metadata.definition.keywords import JSONSchema
-from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
-from zarr_metadata.model import schemas
-from zarr_metadata.model.document import model_of
-from zarr_metadata.model.members import Fields, Members, member_names
-from zarr_metadata.model.v3_consolidated import (
-    ZarrV3ConsolidatedMetadata,
-    ZarrV3ConsolidatedMetadataReading,
-    consolidated_in,
+from zarr_metadata.definition.declarations import ValidDeclaration
+from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset, tree_of
+from zarr_metadata.model.document import Document, Store, scan_members
+from zarr_metadata.model.entries import (
+    ENVELOPE,
+    ByPath,
+    Consolidated,
+    is_empty_envelope,
+    scan_entries,
 )
-from zarr_metadata.model.v3_nodes import V3Node, ZarrV3NodeMetadataReading, read_extra_fields
-from zarr_metadata.problems import Loc, ValidationProblem, under
-from zarr_metadata.v3 import envelope
-from zarr_metadata.v3.kinds import GroupExtraFieldDefinition
+from zarr_metadata.model.nodes import V3Node, scan_extra_fields
+from zarr_metadata.model.read import (
+    amended,
+    consolidated_in,
+    model_from,
+    read_tree,
+    require_model,
+)
+from zarr_metadata.model.record import Record
+from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
+from zarr_metadata.problems import (
+    Collector,
+    MetadataValidationError,
+    missing,
+    under,
+)
+from zarr_metadata.v3 import envelope, kinds
+from zarr_metadata.wording import count
 
 
 class GroupMembers(TypedDict, total=False):
@@ -31,7 +41,7 @@ class GroupMembers(TypedDict, total=False):
     zarr_format: Literal[3]
     node_type: Literal["group"]
     attributes: Mapping[str, JSON] | Unset
-    consolidated_metadata: ZarrV3ConsolidatedMetadata | Mapping[str, JSON] | Unset
+    consolidated_metadata: "ZarrV3ConsolidatedMetadata | Mapping[str, JSON] | Unset"
     extra_fields: Mapping[str, JSON]
 
 
@@ -48,7 +58,7 @@ class ZarrV3GroupMetadata(V3Node):
     zarr_format: Literal[3]
     node_type: Literal["group"]
     attributes: JSONObject = EMPTY
-    extra_fields: Mapping[str, Sound] = EMPTY
+    extra_fields: Mapping[str, ValidDeclaration] = EMPTY
 
     _also_by_name = (envelope.KEY,)
 
@@ -62,7 +72,7 @@ class ZarrV3GroupMetadata(V3Node):
     ) -> Self:
         """A group with these members."""
         default = {"zarr_format": 3, "node_type": "group"}
-        return cls._adopt(model_of(cls._changed(default, members, context)))
+        return cls._with_members(default, members, context)
 
     def update(self, **members: Unpack[GroupMembers]) -> Self:
         """A model with these members replaced, read in this model's context.
@@ -73,20 +83,19 @@ class ZarrV3GroupMetadata(V3Node):
         """
         return self._update(members)
 
-    def consolidated(self) -> ZarrV3ConsolidatedMetadata | None:
+    def consolidated(self) -> "ZarrV3ConsolidatedMetadata | None":
         """The group's consolidated metadata with every entry read, or None if it has none.
 
         Raises:
             MetadataValidationError: An entry or the tree has problems. They are located in the group.
         """
-        if envelope.KEY not in self._tree:
+        record = self.record
+        if envelope.KEY not in record.tree:
             return None
-        if self._read_entries:
-            reading = self._read_entries()
-        else:
-            reading = ZarrV3ConsolidatedMetadataReading._of(self._tree[envelope.KEY], self._context)
-        model: ZarrV3ConsolidatedMetadata = model_of(
-            reading._with(under((envelope.KEY,), reading.problems))
+        member = record.tree[envelope.KEY]
+        reading = consolidated_in(record) or read_tree(record.kind.inner, member, record.context)
+        model: ZarrV3ConsolidatedMetadata = require_model(
+            amended(reading, under((envelope.KEY,), reading.problems))
         )
         return model
 
@@ -97,64 +106,99 @@ class ZarrV3GroupMetadata(V3Node):
         return f"<{type(self).__name__} with {count(len(self.attributes), 'attribute')}>"
 
 
-_NAMES = frozenset(member_names(ZarrV3GroupMetadata))
-_MEMBERS = Members(ZarrV3GroupMetadata, member_names(ZarrV3GroupMetadata))
+class ConsolidatedMembers(TypedDict, total=False):
+    """What `update` and `create_default` take."""
+
+    kind: Literal["inline"]
+    must_understand: Literal[False]
+    metadata: Mapping[str, JSON]
 
 
-class ZarrV3GroupMetadataReading(ZarrV3NodeMetadataReading):
-    """The reading of a v3 group.
+class ZarrV3ConsolidatedMetadata(Consolidated, Document):
+    """Copies of the documents of all the nodes below a Zarr v3 group.
 
-    Of its consolidated metadata, a reader checks only the envelope. A reading that comes from
-    pydantic or from a policy covers the entries too, as `report()` always does.
+    Attributes:
+        kind: Where the copies are.
+        must_understand: Whether a reader needs them.
+        metadata: Each node's document, by its path from the group.
     """
 
-    node_type: Literal["group"] = "group"
-    metadata: ZarrV3GroupMetadata | None
+    kind: Literal["inline"]
+    must_understand: Literal[False]
+    metadata: Mapping[str, ZarrV3ArrayMetadata | ZarrV3GroupMetadata]
 
-    _model = ZarrV3GroupMetadata
-    _node_types: ClassVar[list[str]] = ["group"]
+    if TYPE_CHECKING:
+
+        def __init__(self, document: object, context: Context | None = None) -> None: ...
 
     @property
-    def unclaimed_declarations(self) -> Mapping[Loc, UnclaimedDeclaration]:
-        """By location, each declaration that the context does not claim and a reader needs."""
-        found = dict(self._unclaimed())
-        if self._covers_entries and (entries := consolidated_in(self)):
-            found.update(((envelope.KEY, *loc), d) for loc, d in entries._unclaimed())
-        return MappingProxyType(found)
-
-    def _with_entries(self) -> Self:
-        entries = consolidated_in(self)
-        if entries is None or self._covers_entries:
-            return self
-        whole = object.__new__(type(self))
-        vars(whole).update(vars(self), _covers_entries=True)
-        # A part that was not JSON has its problem already.
-        known = {problem.loc for problem in self.problems}
-        more = [p for p in under((envelope.KEY,), entries.problems) if p.loc not in known]
-        return whole._with([*self.problems, *more])
+    def nodes(self) -> Mapping[str, ZarrV3ArrayMetadata | ZarrV3GroupMetadata]:
+        """Each node's model by its path: `metadata`, under the name that v2 has as well."""
+        return self.metadata
 
     @classmethod
-    def _scan(cls, tree: Any, context: Context) -> tuple[Fields, list[ValidationProblem]]:
-        scanned = _MEMBERS.read(tree)
-        scanned[0]["extra_fields"] = EMPTY
-        if type(tree) is dict and not _NAMES.issuperset(tree):
-            read_extra_fields(tree, _NAMES, GroupExtraFieldDefinition, context, scanned)
-            if _lists_entries(scanned[0]["extra_fields"].get(envelope.KEY)):
-                scanned[0]["_read_entries"] = cache(
-                    lambda: ZarrV3ConsolidatedMetadataReading._of(tree[envelope.KEY], context)
-                )
-        return scanned
+    def create_default(
+        cls, *, context: Context | None = None, **members: Unpack[ConsolidatedMembers]
+    ) -> Self:
+        """Consolidated metadata with these members, and no entry unless they give some."""
+        default = {"kind": "inline", "must_understand": False, "metadata": {}}
+        return cls._with_members(default, members, context)
 
     @classmethod
-    def _describe(cls, components: Components) -> JSONSchema:
-        return schemas.v3_group(components, ZarrV3GroupMetadata)
+    def from_nodes(cls, nodes: Mapping[str, JSON], context: Context | None = None) -> Self:
+        """Consolidated metadata of models or documents, by their paths from the group."""
+        # zarr-python loses nodes unless the children of each group stand together.
+        paths = sorted(nodes, key=lambda path: (str(path).count("/"), str(path).split("/")))
+        return cls.create_default(context=context, metadata={path: nodes[path] for path in paths})
+
+    @classmethod
+    def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
+        """The consolidated metadata of the group whose `zarr.json` the store holds."""
+        group = ZarrV3GroupMetadata.from_key_value(store, context)
+        if (consolidated := group.consolidated()) is None:
+            raise MetadataValidationError([missing((envelope.KEY,))])
+        model: Self = model_from(consolidated.record, cls)
+        return model
+
+    def update(self, **members: Unpack[ConsolidatedMembers]) -> Self:
+        """A model with these members replaced, read in this model's context."""
+        return self._update(members)
+
+    def _files(self) -> dict[str, Any]:
+        raise TypeError(
+            "it is stored in its group: group.update(consolidated_metadata=...).to_key_value()"
+        )
+
+    def _canonical(self) -> dict[str, Any]:
+        entries = {path: _as_entry(node) for path, node in self.metadata.items()}
+        return {"kind": "inline", "must_understand": False, "metadata": entries}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {count(len(self.metadata), 'node')}>"
 
 
-def _lists_entries(member: Declaration | None) -> bool:
-    """Whether a group's `consolidated_metadata` has entries to read.
+def _as_entry(node: ZarrV3ArrayMetadata | ZarrV3GroupMetadata) -> dict[str, Any]:
+    """A node's simplest spelling, less the empty envelope that zarr-python adds to a group's copy."""
+    spelled = node._canonical()
+    if node.node_type == "group" and is_empty_envelope(spelled.get(envelope.KEY)):
+        del spelled[envelope.KEY]
+    return spelled
 
-    It need not be claimed: zarr-python reads the entries, whatever a narrow context leaves out.
-    """
-    if member is None or member.problems or type(member._tree) is not dict:
-        return False
-    return type(member._tree.get("metadata")) is dict
+
+_NAMES = frozenset(member_names(ZarrV3GroupMetadata))
+_MEMBERS = members_checker(ZarrV3GroupMetadata)
+
+
+def scan_group(record: Record, problems: Collector) -> None:
+    """Of consolidated metadata, this reads only the envelope, which is an extra field."""
+    scan_members(record, problems, _MEMBERS)
+    scan_extra_fields(record, problems, _NAMES, kinds.GroupExtraFieldDefinition)
+
+
+def scan_consolidated(record: Record, problems: Collector) -> None:
+    scan_members(record, problems, ENVELOPE)
+    trees = tree_of(record.members.get("metadata", {}))
+    kind, context = record.kind.inner, record.context
+    nodes = ByPath(trees, lambda path: read_tree(kind, trees[path], context))
+    record.members["metadata"] = ByPath(trees, lambda path: nodes[path].metadata)
+    scan_entries(record, problems, nodes)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, Self
 
 from zarr_metadata.json_values.huge import encoded
@@ -38,15 +38,17 @@ class JSONWriter:
         """The settings as a mapping."""
         return asdict(self)
 
-    @cached_property
-    def _encoder(self) -> json.JSONEncoder:
-        return json.JSONEncoder(
-            indent=self.indent,
-            sort_keys=self.sort_keys,
-            ensure_ascii=self.ensure_ascii,
-            check_circular=False,
-        )
 
-    def _write(self, tree: Any) -> bytes:
-        text = encoded(self._encoder, tree)
-        return (text + "\n" if self.trailing_newline else text).encode()
+@lru_cache(64)
+def _encoder(writer: JSONWriter) -> json.JSONEncoder:
+    return json.JSONEncoder(
+        indent=writer.indent,
+        sort_keys=writer.sort_keys,
+        ensure_ascii=writer.ensure_ascii,
+        check_circular=False,
+    )
+
+
+def write_tree(writer: JSONWriter, tree: Any) -> bytes:
+    text = encoded(_encoder(writer), tree)
+    return (text + "\n" if writer.trailing_newline else text).encode()

@@ -6,7 +6,7 @@ from typing import Any
 
 from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.model.null_fill import chosen_fill
+from zarr_metadata.model.repairs.null_fill import chosen_fill
 from zarr_metadata.policy import Policy
 from zarr_metadata.store.compare import Difference, diff_hierarchies
 from zarr_metadata.store.hierarchy import Hierarchy

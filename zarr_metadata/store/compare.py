@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from zarr_metadata._wording import place, printable, show
 from zarr_metadata.json_values.compare import differences
 from zarr_metadata.json_values.views import JSON, UNSET, copied, fingerprint, text_of
 from zarr_metadata.model import ZarrV3NodeMetadataReading
@@ -13,6 +12,7 @@ from zarr_metadata.problems import Loc, ValidationProblem
 from zarr_metadata.store.folder import depth_of
 from zarr_metadata.store.hierarchy import NOT_READ, Hierarchy, paths_below
 from zarr_metadata.v3 import envelope
+from zarr_metadata.wording import place, printable, show
 
 
 def _shown(value: Any) -> str:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from zarr_metadata.json_values.load import load
 from zarr_metadata.model import Repair
 from zarr_metadata.model.consolidated import may_lead_out
-from zarr_metadata.model.null_fill import copies_in
-from zarr_metadata.model.repairs import entry_path
+from zarr_metadata.model.repairs.null_fill import copies_in
+from zarr_metadata.model.repairs.repair import entry_path
 from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.store.sources import Source
 

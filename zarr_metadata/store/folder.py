@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from zarr_metadata import model
-from zarr_metadata._wording import show
 from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.model.v3_consolidated import consolidated_in
 from zarr_metadata.problems import Loc
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.v3 import envelope
+from zarr_metadata.wording import show
 
 Get: TypeAlias = Callable[[str], Any]
 """A function from a key to its bytes, or to None if there is no such key."""

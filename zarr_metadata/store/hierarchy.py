@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from zarr_metadata._wording import count
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.model import ZarrV2NodeMetadataReading, ZarrV3NodeMetadataReading
 from zarr_metadata.model.v2_consolidated import file_place, key_of
 from zarr_metadata.problems import Loc, ValidationProblem, changed
+from zarr_metadata.wording import count
 
 Node: TypeAlias = ZarrV3NodeMetadataReading | ZarrV2NodeMetadataReading
 

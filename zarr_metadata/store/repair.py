@@ -7,14 +7,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from zarr_metadata import limits
-from zarr_metadata._wording import place
 from zarr_metadata.json_values.parse import parse
 from zarr_metadata.json_values.text import Text
 from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
 from zarr_metadata.model.consolidated import may_lead_out
-from zarr_metadata.model.null_fill import NULL_FILL, is_contradicted
-from zarr_metadata.model.repairing import repairs_for
-from zarr_metadata.model.repairs import applied, value_at
+from zarr_metadata.model.repairs.null_fill import NULL_FILL, is_contradicted
+from zarr_metadata.model.repairs.repair import applied, value_at
+from zarr_metadata.model.repairs.repairing import repairs_for
 from zarr_metadata.model.v2_consolidated import key_of
 from zarr_metadata.problems import Loc
 from zarr_metadata.store.copies import Documents, groups_above, node_path
@@ -23,6 +22,7 @@ from zarr_metadata.store.hierarchy import Hierarchy
 from zarr_metadata.store.plan import Hunk, PlannedFile
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Directory, Source, StoreError
+from zarr_metadata.wording import place
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from zarr_metadata._wording import count
 from zarr_metadata.store import repair
 from zarr_metadata.store.documents import FILES, file_bytes, read_alone
 from zarr_metadata.store.folder import depth_of
@@ -29,6 +28,7 @@ from zarr_metadata.store.sources import (
     without_secrets,
 )
 from zarr_metadata.store.walk import Walk
+from zarr_metadata.wording import count
 
 
 @dataclass(frozen=True, repr=False)

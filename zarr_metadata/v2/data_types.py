@@ -4,17 +4,21 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, GetCoreSchemaHandler, GetPydanticSchema
-from pydantic_core import CoreSchema, core_schema
+from pydantic import Field
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.configuration import Bounded, Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import (
+    Bounded,
+    Configuration,
+    Natural,
+    two_or_three,
+)
+from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.definition.read import ReadAs
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.numbers import FLOAT16, FLOAT32, FLOAT64, Integer, product
-from zarr_metadata.problems import Loc, expected
+from zarr_metadata.problems import Loc, expected, wrong_type
 from zarr_metadata.v2.kinds import RECORD, ZarrV2DataTypeDefinition
 
 DType = Annotated[Declaration, ReadAs(ZarrV2DataTypeDefinition)]
@@ -55,7 +59,7 @@ def _whole(number: Integer) -> dict[str, Any]:
 
     def is_whole(_: Typestr, fill: float) -> Problems:
         if fill != int(fill):
-            yield expected((), "wrong_type", "a whole number", fill, "invalid_type")
+            yield wrong_type((), "a whole number", fill)
         elif fill < number.lowest:  # an integer just below it passes as the float that it rounds to
             yield expected((), "out_of_range", f"at least {number.lowest}", fill)
 
@@ -68,21 +72,15 @@ def _whole(number: Integer) -> dict[str, Any]:
 
 
 def _is_finite(_: Any, fill: Any, loc: Loc = ()) -> Problems:
-    if type(fill) is float and not math.isfinite(fill):
+    if isinstance(fill, float) and not math.isfinite(fill):
         yield expected(loc, "bad_spelling", "a fill value that JSON can spell", fill)
     elif type(fill) in (dict, list):
         for key, item in fill.items() if type(fill) is dict else enumerate(fill):
             yield from _is_finite(_, item, (*loc, key))
 
 
-def _field(source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-    """`[name, dtype]`, or `[name, dtype, shape]`."""
-    parts = [
-        handler.generate_schema(part)
-        for part in (str, DType, Bounded[Annotated[int, Field(ge=0, lt=2**63)]])
-    ]
-    return core_schema.tuple_schema(parts, variadic_item_index=2, max_length=3)
-
+# `[name, dtype]`, or `[name, dtype, shape]`.
+_FIELD = two_or_three(str, DType, Bounded[Annotated[int, Field(ge=0, lt=2**63)]])
 
 Fields = Sequence[tuple[Any, ...]]
 
@@ -152,7 +150,7 @@ DATA_TYPES = [
     OBJECT,
     ZarrV2DataTypeDefinition(
         name=RECORD,
-        configuration=tuple[Annotated[Any, GetPydanticSchema(_field)], ...],
+        configuration=tuple[Annotated[Any, _FIELD], ...],
         rules=[_names_differ],
         simplify=lambda fields, _: [field[:2] if field[2:] == [[]] else field for field in fields],
         item_size=_record_size,

@@ -1,6 +1,6 @@
 """Zarr v2's kinds of definition, its context, and the context that comes ready-made."""
 
-from zarr_metadata.definition.context import ready_made
+from zarr_metadata.definition.ready_made import ready_made
 from zarr_metadata.v2.codecs import CODECS
 from zarr_metadata.v2.data_types import DATA_TYPES
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2Context, ZarrV2DataTypeDefinition

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
-from zarr_metadata._wording import count, show
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.problems import Loc, ValidationProblem
 from zarr_metadata.v2.typestrs import item_size
+from zarr_metadata.wording import count, show
 
 
 class Items(NamedTuple):

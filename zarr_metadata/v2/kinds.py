@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.definition.base import Definition, Syntax
-from zarr_metadata.definition.components import Components
+from zarr_metadata.definition.base import C, Definition, Split, Syntax
+from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import TypeDefinition
 from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.problems import ValidationProblem, expected, missing
+from zarr_metadata.pickles import publish
+from zarr_metadata.problems import ValidationProblem, expected, missing, wrong_type
 
+DEFAULT_CONTEXT = "zarr_metadata.v2.definition", "CORE_V2_CONTEXT"
 RECORD = "structured"  # the name of a dtype that is written as a list of fields
 
 # Well-formed typestrs, whether or not a context claims them. Long doubles differ by platform.
@@ -24,13 +26,15 @@ _TYPESTR = (
 
 
 class _DType(Syntax):
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
+    default_context = DEFAULT_CONTEXT
+
+    def split(self, tree: Any) -> Split:
         if type(tree) is list:
             return RECORD, tree, []
         if type(tree) is not str:
             what = "a typestr or a list of fields"
             return None, None, [expected((), "wrong_type", what, tree, "invalid_type")]
-        return (None, None, self.name_problems(tree, tree)) if tree == RECORD else (tree, {}, [])
+        return (None, None, self.name_problems(tree, tree)) if tree == RECORD else (tree, {}, ())
 
     def name_problems(self, name: str, tree: Any) -> list[ValidationProblem]:
         if type(tree) is list or re.fullmatch(_TYPESTR, name):
@@ -72,17 +76,15 @@ class _DType(Syntax):
 
 
 class _Codec(Syntax):
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
+    default_context = DEFAULT_CONTEXT
+
+    def split(self, tree: Any) -> Split:
         if type(tree) is not dict:
-            return (
-                None,
-                None,
-                [expected((), "wrong_type", "an object with an id", tree, "invalid_type")],
-            )
+            return None, None, [wrong_type((), "an object with an id", tree)]
         settings = dict(tree)
         name = settings.pop("id", None)
         if type(name) is str:
-            return name, settings, []
+            return name, settings, ()
         wrong = expected(("id",), "wrong_type", "a string", name, "invalid_type")
         return None, settings, [wrong if "id" in tree else missing(("id",))]
 
@@ -111,7 +113,7 @@ class _Codec(Syntax):
         }
 
 
-class ZarrV2DataTypeDefinition(TypeDefinition):
+class ZarrV2DataTypeDefinition(TypeDefinition[C]):
     """A v2 dtype. Every dtype may also have `null` as its fill value."""
 
     label = "v2 dtype"
@@ -119,7 +121,7 @@ class ZarrV2DataTypeDefinition(TypeDefinition):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ZarrV2CodecDefinition(Definition):
+class ZarrV2CodecDefinition(Definition[C]):
     """A v2 compressor or filter. Its name is the codec's `id`.
 
     Attributes:
@@ -131,7 +133,7 @@ class ZarrV2CodecDefinition(Definition):
 
     encodes_objects: bool = False
     to_numcodecs: Callable[[Any], Any] | None = None
-    chain_rule: Callable[[Any, Any], Any] | None = None
+    chain_rule: Callable[[C, Any], Any] | None = None
 
     label = "v2 codec"
     syntax = _Codec()
@@ -154,3 +156,6 @@ class ZarrV2Context(Context):
         self._fill_slots(
             name, (ZarrV2DataTypeDefinition, data_types), (ZarrV2CodecDefinition, codecs)
         )
+
+
+publish(DEFAULT_CONTEXT[0], ZarrV2CodecDefinition, ZarrV2Context, ZarrV2DataTypeDefinition)

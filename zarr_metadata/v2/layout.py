@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import at_any_depth
 from zarr_metadata.definition.layout import Layout
-from zarr_metadata.definition.rules import Faulty
+from zarr_metadata.definition.rules import FaultySetting
 from zarr_metadata.numbers import chunks_in
-from zarr_metadata.problems import Loc, ValidationProblem, expected, under, wrong_rank
+from zarr_metadata.problems import Loc, ValidationProblem, expected, wrong_rank
 from zarr_metadata.v2.chain import compress
 from zarr_metadata.v2.data_types import DATA_TYPES, OBJECT
 from zarr_metadata.v2.items import UNKNOWN, Items, Misfit, size_of_chunk
-from zarr_metadata.v2.kinds import RECORD, ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
+from zarr_metadata.v2.kinds import RECORD
 from zarr_metadata.v2.typestrs import OBJECTS
+from zarr_metadata.wording import show
 
 
 class ArrayLayout(Layout):
@@ -30,15 +29,11 @@ class ArrayLayout(Layout):
         "dimension_separator",
     )
 
-    def check(self, rank: int | None, context: Context) -> None:
-        self.data_type = self.declare("dtype", ZarrV2DataTypeDefinition, context)
+    def check(self, rank: int | None) -> None:
+        self.data_type = self.members.get("dtype")
         self.check_fill(nullable=True)
-        if self.fields.get("filters"):
-            self.declare_each("filters", ZarrV2CodecDefinition, context)
-        if self.fields.get("compressor") is not None:
-            self.declare("compressor", ZarrV2CodecDefinition, context)
         self.chunk_shape = None
-        chunks = self.fields.get("chunks")
+        chunks = self.members.get("chunks")
         if chunks is not None and rank not in (None, len(chunks)):
             self.problems.append(wrong_rank(("chunks",), rank or 0, chunks))
         elif chunks is not None:
@@ -48,15 +43,15 @@ class ArrayLayout(Layout):
         has_objects = any(dtype.definition is OBJECT for _, dtype in dtypes)
         if has_objects and self._lacks_object_codec():
             return
-        compressor = self.fields.get("compressor")
+        compressor = self.members.get("compressor")
         rule = getattr(compressor and compressor.definition, "chain_rule", compress)
-        if self.fields.get("filters") or rule is not compress:  # a compressor alone takes anything
+        if self.members.get("filters") or rule is not compress:  # a compressor alone takes anything
             self._check_chain(self._first_items(has_objects))
 
     def _first_items(self, has_objects: bool) -> Items:
         """The chunk as the first codec receives it."""
         data_type, shape = self.data_type, self.chunk_shape
-        if data_type is None or "filters" not in self.fields:
+        if data_type is None or "filters" not in self.members:
             return UNKNOWN
         size = fact(data_type, "item_size")
         dtype = values = OBJECTS if has_objects else fact(data_type, "canonical_name")
@@ -69,30 +64,30 @@ class ArrayLayout(Layout):
         elif not has_objects and data_type.definition not in DATA_TYPES:
             dtype = values = None
         nbytes, _ = size_of_chunk(shape, size)
-        fortran = self.fields.get("order") == "F" and sum(n > 1 for n in shape or ()) > 1
+        fortran = self.members.get("order") == "F" and sum(n > 1 for n in shape or ()) > 1
         return Items(dtype, values, nbytes, 0, shape, fortran, is_first=True)
 
     def _check_chain(self, items: Items) -> None:
-        filters = enumerate(self.fields.get("filters") or ())
+        filters = enumerate(self.members.get("filters") or ())
         codecs: list[tuple[Loc, Any]] = [(("filters", index), codec) for index, codec in filters]
-        if self.fields.get("compressor") is not None:
-            codecs.append((("compressor",), self.fields["compressor"]))
+        if self.members.get("compressor") is not None:
+            codecs.append((("compressor",), self.members["compressor"]))
         for loc, codec in codecs:
             rule = codec.definition and codec.definition.chain_rule
             try:
-                items = rule(codec._parsed, items) if rule else UNKNOWN
+                items = rule(codec.parsed, items) if rule else UNKNOWN
             except Misfit as misfit:
-                self.problems += under(loc, [misfit.problem_of(codec)])
+                self.problems.add([misfit.problem_of(codec)], loc)
                 items = UNKNOWN
-            except Faulty:
+            except FaultySetting:
                 items = UNKNOWN
 
     def _lacks_object_codec(self) -> bool:
         """Whether the first codec cannot take objects. If so, adds the problem."""
-        if not self.fields.keys() >= {"filters", "compressor"}:
+        if not self.members.keys() >= {"filters", "compressor"}:
             return False
-        filters = self.fields["filters"]
-        first = filters[0] if filters else self.fields["compressor"]
+        filters = self.members["filters"]
+        first = filters[0] if filters else self.members["compressor"]
         if first is not None and (first.definition is None or first.definition.encodes_objects):
             return False
         what = "a codec for objects, such as vlen-utf8, as the first filter"
@@ -106,7 +101,7 @@ class ArrayLayout(Layout):
         return [
             expected(("chunks", axis), "out_of_range", f"at least 1, to cover {show(size)}", 0)
             for axis, size in enumerate(shape)
-            if size and not self.fields["chunks"][axis]
+            if size and not self.members["chunks"][axis]
         ]
 
     def chunk_count(self, shape: tuple[int, ...]) -> int | None:

@@ -7,16 +7,17 @@ differ: `numcodecs.bitround` gives integers where floats are declared. This foll
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zarr_metadata._wording import show
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.definition.rules import Faulty
+from zarr_metadata.definition.rules import FaultySetting
 from zarr_metadata.problems import ValidationProblem, under
 from zarr_metadata.v2 import chain
 from zarr_metadata.v2.items import UNKNOWN, Items, Misfit, size_of_chunk
 from zarr_metadata.v2.typestrs import item_size, word_size
-from zarr_metadata.v3.kinds import Chunk, needs_byte_order
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import needs_byte_order
 from zarr_metadata.v3.typestrs import typestr_of
+from zarr_metadata.wording import show
 
 _COMPRESSORS = ("blosc", "gzip", "zstd", "vlen-bytes", "vlen-utf8")
 
@@ -47,7 +48,7 @@ def chain_problems(
         except Misfit as misfit:
             yield from under((index,), [misfit.problem_of(codec)])
             items = UNKNOWN
-        except Faulty:
+        except FaultySetting:
             items = UNKNOWN
 
 
@@ -71,7 +72,7 @@ def _output(codec: Declaration, items: Items, array: Chunk) -> Items:
     if definition.takes and fact(array.data_type, "family") not in (*definition.takes, None):
         return UNKNOWN  # the pipeline has said so already
     if definition.chain_rule:
-        output: Items = definition.chain_rule(codec._parsed, items, array)
+        output: Items = definition.chain_rule(codec.parsed, items, array)
         return output
     if codec.name in ("transpose", "reshape"):
         return items

@@ -1,7 +1,7 @@
 """The contexts of the core spec and of the extension registry."""
 
-from zarr_metadata.definition.context import ready_made
-from zarr_metadata.v3 import envelope
+from zarr_metadata.definition.ready_made import ready_made
+from zarr_metadata.v3 import configurations, envelope  # noqa: F401 (it publishes its classes)
 from zarr_metadata.v3.codecs import (
     bitround,
     bytes,
@@ -20,6 +20,7 @@ from zarr_metadata.v3.codecs import (
 from zarr_metadata.v3.data_types import binary, numeric, struct, text, time
 from zarr_metadata.v3.grids import keys, rectilinear, regular
 from zarr_metadata.v3.kinds import ZarrV3Context
+from zarr_metadata.v3.pipeline import problems_in_any_array
 
 HOME = "zarr_metadata.v3.definition"
 
@@ -64,10 +65,10 @@ _registry = ZarrV3Context(
     ],
 )
 
-CORE_CONTEXT = ready_made(HOME, "CORE_CONTEXT", _core)
+CORE_CONTEXT = ready_made(HOME, "CORE_CONTEXT", _core, problems_in_any_array)
 """The core spec, with the `consolidated_metadata` envelope."""
 
 CORE_AND_EXTENSIONS_CONTEXT = ready_made(
-    HOME, "CORE_AND_EXTENSIONS_CONTEXT", _core.union(_registry, name="")
+    HOME, "CORE_AND_EXTENSIONS_CONTEXT", _core.union(_registry, name=""), problems_in_any_array
 )
 """The core spec and the whole extension registry. It is the default."""

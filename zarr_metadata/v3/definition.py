@@ -1,5 +1,6 @@
 """Zarr v3's kinds of definition, its context, and the contexts that come ready-made."""
 
+from zarr_metadata.v3.chunks import Chunk, Stage
 from zarr_metadata.v3.contexts import CORE_AND_EXTENSIONS_CONTEXT, CORE_CONTEXT
 from zarr_metadata.v3.data_types.struct import StructField
 from zarr_metadata.v3.kinds import (
@@ -7,7 +8,6 @@ from zarr_metadata.v3.kinds import (
     ArrayBytesCodecDefinition,
     ArrayExtraFieldDefinition,
     BytesBytesCodecDefinition,
-    Chunk,
     ChunkGridDefinition,
     ChunkKeyEncodingDefinition,
     CodecDefinition,
@@ -17,7 +17,6 @@ from zarr_metadata.v3.kinds import (
     StorageTransformerDefinition,
     ZarrV3Context,
 )
-from zarr_metadata.v3.pipeline import Stage
 from zarr_metadata.v3.zarr_python import ZARR_PYTHON_CONTEXT
 
 __all__ = [

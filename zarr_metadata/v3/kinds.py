@@ -3,22 +3,27 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, get_args
 
-from zarr_metadata.definition.base import Definition
-from zarr_metadata.definition.configuration import Bounded
+from zarr_metadata.definition.base import C, Definition
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration
+from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import TypeDefinition, fact
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.definition.read import ReadAs
-from zarr_metadata.definition.rules import Rule
-from zarr_metadata.json_values.views import JSON, UNSET
+from zarr_metadata.definition.rules import Problems
+from zarr_metadata.json_values.views import JSON
 from zarr_metadata.numbers import Number
-from zarr_metadata.v3.syntax import NAME, NAME_WORDS, DataTypeSyntax, Extension, Member
-
-Length: TypeAlias = int | frozenset[int] | None
-"""A chunk's length on one dimension: the length, those that it may have, or None if unknown."""
+from zarr_metadata.pickles import publish
+from zarr_metadata.v3.chunks import Chunk, Length, Stage
+from zarr_metadata.v3.syntax import (
+    DEFAULT_CONTEXT,
+    NAME,
+    NAME_WORDS,
+    DataTypeSyntax,
+    Extension,
+    Member,
+)
 
 Family: TypeAlias = Literal[
     "bool", "integer", "float", "complex", "time", "string", "bytes", "record", "other"
@@ -35,23 +40,8 @@ ZEROS: Mapping[str, JSON] = {
 """The fill value of zeros, for the families in which it has one spelling."""
 
 
-class Chunk(NamedTuple):
-    """The array that a codec receives, as far as it is known.
-
-    Attributes:
-        shape: For each dimension: its length, a frozenset of lengths if chunks differ, or None if
-            unknown. None altogether if even the rank is unknown.
-        data_type: The declaration of its data type, or None.
-        fill_value: Its fill value, or `UNSET`.
-    """
-
-    shape: tuple[Length, ...] | None = None
-    data_type: Declaration | None = None
-    fill_value: JSON = UNSET
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class DataTypeDefinition(TypeDefinition):
+class DataTypeDefinition(TypeDefinition[C]):
     """A data type.
 
     Attributes:
@@ -63,7 +53,7 @@ class DataTypeDefinition(TypeDefinition):
 
     family: Family | None = None
     number: Number | None = None
-    byte_order: bool | Callable[[Any], bool] | None = None
+    byte_order: bool | Callable[[C], bool] | None = None
 
     label = "data type"
     syntax = DataTypeSyntax()
@@ -79,7 +69,7 @@ def needs_byte_order(data_type: Declaration | None) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ChunkGridDefinition(Definition):
+class ChunkGridDefinition(Definition[C]):
     """A chunk grid.
 
     Attributes:
@@ -90,22 +80,22 @@ class ChunkGridDefinition(Definition):
     """
 
     per_dimension: str | None = None
-    chunk_shape: Callable[[Any], tuple[Length, ...]] | None = None
-    chunk_count: Callable[[Any, tuple[int, ...]], int] | None = None
-    shape_rules: Sequence[Rule] = ()
+    chunk_shape: Callable[[C], tuple[Length, ...]] | None = None
+    chunk_count: Callable[[C, tuple[int, ...]], int] | None = None
+    shape_rules: Sequence[Callable[[C, tuple[int, ...]], Problems | None]] = ()
 
     label = "chunk grid"
     syntax = Extension(waivable=False)
 
 
-class ChunkKeyEncodingDefinition(Definition):
+class ChunkKeyEncodingDefinition(Definition[C]):
     """A chunk key encoding."""
 
     label = "chunk key encoding"
     syntax = Extension(waivable=False)
 
 
-class StorageTransformerDefinition(Definition):
+class StorageTransformerDefinition(Definition[C]):
     """A storage transformer."""
 
     label = "storage transformer"
@@ -113,7 +103,7 @@ class StorageTransformerDefinition(Definition):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class CodecDefinition(Definition):
+class CodecDefinition(Definition[C]):
     """What the three kinds of codec share. Define a codec with one of them.
 
     Attributes:
@@ -132,28 +122,19 @@ class CodecDefinition(Definition):
     """
 
     size: Literal["static", "dynamic"] = "dynamic"
-    lossless: bool | Callable[[Any, Chunk], bool] = True
+    lossless: bool | Callable[[C, Chunk], bool] = True
     takes: tuple[Family, ...] | None = None
-    chunk_rules: Sequence[Rule] = ()
-    simplify_for: Callable[[Any, Any, Chunk], JSON] | None = None
-    pipelines: Mapping[str, Callable[[Any, Any], Chunk | None]] | None = None
-    pipeline_rules: Sequence[Rule] = ()
+    chunk_rules: Sequence[Callable[[C, Chunk], Problems | None]] = ()
+    simplify_for: Callable[[Any, C, Chunk], JSON] | None = None
+    pipelines: Mapping[str, Callable[[C, Any], Chunk | None]] | None = None
+    pipeline_rules: Sequence[Callable[[C, Mapping[str, tuple[Stage, ...]]], Problems | None]] = ()
     to_numcodecs: Callable[[Any], Any] | None = None
-    chain_rule: Callable[[Any, Any, Chunk], Any] | None = None
+    chain_rule: Callable[[C, Any, Chunk], Any] | None = None
 
     label = "codec"
     syntax = Extension(waivable=True)
-
-    @cached_property
-    def role(self) -> tuple[bool, Any, Any, bool, Any]:
-        """In one look-up: if it takes an array, its checks of that, if it gives one, its pipelines."""
-        return (
-            not isinstance(self, BytesBytesCodecDefinition),
-            self.takes,
-            self.chunk_rules,
-            isinstance(self, ArrayArrayCodecDefinition),
-            self.pipelines,
-        )
+    takes_array: ClassVar[bool] = True
+    gives_array: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if type(self) is CodecDefinition:
@@ -166,7 +147,7 @@ class CodecDefinition(Definition):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ArrayArrayCodecDefinition(CodecDefinition):
+class ArrayArrayCodecDefinition(CodecDefinition[C]):
     """A codec from an array to an array.
 
     Attributes:
@@ -175,37 +156,44 @@ class ArrayArrayCodecDefinition(CodecDefinition):
     """
 
     size: Literal["static", "dynamic"] = "static"
-    encodes: Callable[[Any, Chunk], Chunk] | None = None
+    encodes: Callable[[C, Chunk], Chunk] | None = None
+
+    gives_array = True
 
 
-class ArrayBytesCodecDefinition(CodecDefinition):
+class ArrayBytesCodecDefinition(CodecDefinition[C]):
     """A codec from an array to bytes. A pipeline has exactly one."""
 
 
-class BytesBytesCodecDefinition(CodecDefinition):
+class BytesBytesCodecDefinition(CodecDefinition[C]):
     """A codec from bytes to bytes, such as a compressor or a checksum."""
 
+    takes_array = False
 
-class ExtraFieldDefinition(Definition):
+
+class ExtraFieldDefinition(Definition[C]):
     """A top-level member that the spec does not define. Its name is the member's key.
 
     Its configuration is the member's value, so it may be any pydantic type.
     """
 
 
-class ArrayExtraFieldDefinition(ExtraFieldDefinition):
+class ArrayExtraFieldDefinition(ExtraFieldDefinition[C]):
     """An extra field of an array."""
 
     label = "array extra field"
     syntax = Member()
 
 
-class GroupExtraFieldDefinition(ExtraFieldDefinition):
+class GroupExtraFieldDefinition(ExtraFieldDefinition[C]):
     """An extra field of a group."""
 
     label = "group extra field"
     syntax = Member()
 
+
+Declared: TypeAlias = str | Mapping[str, Any] | Configuration | Declaration
+"""What a user may give for a declaration."""
 
 # Types for settings that hold declarations.
 DataType: TypeAlias = Annotated[Declaration, ReadAs(DataTypeDefinition)]
@@ -244,3 +232,9 @@ class ZarrV3Context(Context):
         for d in self.definitions():
             if not (d.pattern or isinstance(d, ExtraFieldDefinition) or re.fullmatch(NAME, d.name)):
                 raise ValueError(f"expected {NAME_WORDS}, found {d.name!r}")
+
+
+publish(
+    DEFAULT_CONTEXT[0],
+    *(cls for cls in globals().values() if getattr(cls, "__module__", "") == __name__),
+)

@@ -1,25 +1,16 @@
 """How a v3 array is stored: the members that hold declarations, checked against each other."""
 
+from functools import cached_property
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
-from zarr_metadata.definition.read import read_afresh
-from zarr_metadata.definition.rules import apply
-from zarr_metadata.problems import ValidationProblem, under, wrong_rank
-from zarr_metadata.v3.kinds import (
-    Chunk,
-    ChunkGridDefinition,
-    ChunkKeyEncodingDefinition,
-    CodecDefinition,
-    DataTypeDefinition,
-    Length,
-    StorageTransformerDefinition,
-)
-from zarr_metadata.v3.pipeline import Stage, run, simplest_codecs
+from zarr_metadata.definition.rules import run_rules
+from zarr_metadata.problems import Loc, ValidationProblem, under, wrong_rank
+from zarr_metadata.v3.chunks import Chunk, Length, Stage
+from zarr_metadata.v3.pipeline import every_stage, run, simplest_codecs
 
 _SETTINGS = ("chunk_grid", "configuration")
 
@@ -36,26 +27,20 @@ class ArrayLayout(Layout):
         "storage_transformers",
     )
 
-    def check(self, rank: int | None, context: Context) -> None:
-        fields = self.fields
-        self.data_type = self.declare("data_type", DataTypeDefinition, context)
-        # A layout that is new mostly has a new grid.
-        grid = self.declare("chunk_grid", ChunkGridDefinition, context, read_afresh)
-        self.declare("chunk_key_encoding", ChunkKeyEncodingDefinition, context)
+    def check(self, rank: int | None) -> None:
+        members = self.members
+        self.data_type = members.get("data_type")
         fill = self.check_fill()
-        self.chunk_shape = self._read_grid(grid, rank)
+        self.chunk_shape = self._read_grid(members.get("chunk_grid"), rank)
         self.pipeline: tuple[Stage, ...] = ()
-        if "codecs" in fields:
-            self.declare_each("codecs", CodecDefinition, context)
+        if "codecs" in members:
             chunk = Chunk(self.chunk_shape, self.data_type, fill)
-            self.pipeline = run(fields["codecs"], chunk, ("codecs",), self.problems)
-        if fields.get("storage_transformers"):
-            self.declare_each("storage_transformers", StorageTransformerDefinition, context)
+            self.pipeline = run(members["codecs"], chunk, ("codecs",), self.problems)
 
     def _read_grid(self, grid: Declaration | None, rank: int | None) -> tuple[Length, ...] | None:
         definition: Any = grid and grid.definition
         if grid is not None and definition is not None and rank is not None:
-            entries = (grid._settings or {}).get(definition.per_dimension)
+            entries = (grid.settings or {}).get(definition.per_dimension)
             if (
                 type(entries) is list
                 and len(entries) != rank
@@ -70,15 +55,20 @@ class ArrayLayout(Layout):
         return (None,) * rank if lengths is None and rank is not None else lengths
 
     def shape_problems(self, shape: tuple[int, ...]) -> list[ValidationProblem]:
-        grid = self.fields["chunk_grid"]
-        return under(_SETTINGS, apply(grid.definition.shape_rules, grid._parsed, shape))
+        grid = self.members["chunk_grid"]
+        return [*under(_SETTINGS, run_rules(grid.definition.shape_rules, grid.parsed, shape))]
 
     def chunk_count(self, shape: tuple[int, ...]) -> int | None:
-        grid = self.fields.get("chunk_grid")
+        grid = self.members.get("chunk_grid")
         if grid is None or grid.problems or self.chunk_shape is None or grid.definition is None:
             return None
         count = grid.definition.chunk_count
-        return None if count is None else int(count(grid._parsed, shape))
+        return None if count is None else int(count(grid.parsed, shape))
+
+    @cached_property
+    def stages(self) -> dict[Loc, Stage]:
+        """Each stage at any depth, by the place of its codec."""
+        return dict(every_stage(self.pipeline, ("codecs",)))
 
     def simplest(self) -> dict[str, Any]:
         spelled = super().simplest()

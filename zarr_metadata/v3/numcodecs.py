@@ -9,29 +9,29 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
-from pydantic import create_model
+from pydantic import BaseModel, create_model
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Omittable
+from zarr_metadata.definition.bridge.configuration import Omittable
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.read import resolve
-from zarr_metadata.definition.rules import Problems, Rule, apply
-from zarr_metadata.v2 import parameters
+from zarr_metadata.definition.rules import Problems, run_rules
+from zarr_metadata.v2 import configurations
 from zarr_metadata.v2.codecs import CODECS as V2_CODECS
 from zarr_metadata.v2.items import UNKNOWN, Items, Misfit
 from zarr_metadata.v2.typestrs import STRINGS, item_size, kind, word_size
+from zarr_metadata.v3.chunks import Chunk
 from zarr_metadata.v3.data_types import numeric, numpy_bytes, text, time
 from zarr_metadata.v3.kinds import (
     ArrayArrayCodecDefinition,
     ArrayBytesCodecDefinition,
     BytesBytesCodecDefinition,
-    Chunk,
     CodecDefinition,
     DataTypeDefinition,
     ZarrV3Context,
 )
 from zarr_metadata.v3.typestrs import data_type_of, typestr_of
+from zarr_metadata.wording import show
 
 Settings = dict[str, Any]
 
@@ -42,10 +42,10 @@ _NUMPY_TYPES = ZarrV3Context(
 
 # The setting of each codec that may be left out or null, and its type otherwise.
 _IMPLIED: dict[str, tuple[str, Any]] = {
-    "astype": ("decode_dtype", parameters.Decoded),
-    "fixedscaleoffset": ("dtype", parameters.Scalar),
-    "quantize": ("dtype", parameters.Real),
-    "shuffle": ("elementsize", parameters.Size),
+    "astype": ("decode_dtype", configurations.Decoded),
+    "fixedscaleoffset": ("dtype", configurations.Scalar),
+    "quantize": ("dtype", configurations.Real),
+    "shuffle": ("elementsize", configurations.Size),
 }
 # For each filter with dtypes: the setting that it takes its input as, and the one it casts to.
 _DTYPES = {
@@ -72,7 +72,7 @@ def _completed(name: str, codec: Any, chunk: Chunk) -> Any:
         value = fact(chunk.data_type, "item_size")
     if not value or fact(chunk.data_type, "item_size") == "variable":
         return None
-    return codec.model_copy(update={key: value})
+    return BaseModel.model_copy(codec, update={key: value})  # unchecked: the rules come next
 
 
 def _chain_rule(name: str, written: Any, items: Items, chunk: Chunk) -> Items:
@@ -85,7 +85,7 @@ def _chain_rule(name: str, written: Any, items: Items, chunk: Chunk) -> Items:
     if codec is not written:
         if name == "quantize" and kind(codec.dtype) != "f":
             raise Misfit((), "to receive floats", show(codec.dtype))
-        if problems := apply(v2.rules, codec):
+        if problems := run_rules(v2.rules, codec):
             raise Misfit(problems[0].loc, "settings that fit the data type", show(items.dtype))
     output: Items = v2.chain_rule(codec, items)
     if name in _DTYPES:
@@ -133,9 +133,11 @@ def _check_serializer(items: Items, chunk: Chunk) -> None:
         raise Misfit((), f"to receive {show(declared)}", f"its bits as {show(stored)}")
 
 
-def _if_complete(name: str, rule: Rule, codec: Any) -> Problems:
+def _if_complete(name: str, rule: Callable[[Any], Any], codec: Any) -> Problems:
     """A rule of v2. One that needs a setting that is left out runs with the chain instead."""
-    waits = rule in (parameters.astype_casts, parameters.scaling_casts) and _left_out(name, codec)
+    waits = rule in (configurations.astype_casts, configurations.scaling_casts) and _left_out(
+        name, codec
+    )
     return () if waits else rule(codec)
 
 

@@ -2,110 +2,93 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
-from zarr_metadata import limits
-from zarr_metadata._wording import show
+from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.canonical import simplest, simplest_settings
-from zarr_metadata.definition.components import Components
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.keywords import JSONSchema
-from zarr_metadata.definition.rules import Faulty, Partial, apply, without
+from zarr_metadata.definition.rules import (
+    FaultySetting,
+    PartialConfiguration,
+    run_rules,
+    without_faulty,
+)
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.problems import Loc, ValidationProblem, expected, under
+from zarr_metadata.problems import Collector, Loc, ValidationProblem, expected, under
 from zarr_metadata.v3.chain import chain_problems
+from zarr_metadata.v3.chunks import NO_PIPELINES, Chunk, Stage
 from zarr_metadata.v3.kinds import (
     ArrayArrayCodecDefinition,
     ArrayBytesCodecDefinition,
     BytesBytesCodecDefinition,
-    Chunk,
     CodecDefinition,
 )
 from zarr_metadata.v3.syntax import any_of
+from zarr_metadata.wording import show
 
 UNKNOWN = Chunk()
-_ANY = False, None, (), False, None
 _new = tuple.__new__  # skips the Python call that a named tuple makes
-_NO_PIPELINES: Mapping[str, Any] = MappingProxyType({})
-
-
-class Stage(NamedTuple):
-    """One codec in a pipeline.
-
-    Attributes:
-        codec: Its declaration.
-        chunk: The array that it receives, or None if it receives bytes.
-        inner: The pipelines in its configuration, by key: a shard's `codecs` and `index_codecs`.
-    """
-
-    codec: Declaration
-    chunk: Chunk | None
-    inner: Mapping[str, tuple["Stage", ...]] = _NO_PIPELINES
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _stage, (self.codec, self.chunk, dict(self.inner))
-
-
-def _stage(codec: Declaration, chunk: Chunk | None, inner: dict[str, Any]) -> Stage:
-    return Stage(codec, chunk, MappingProxyType(inner))
 
 
 def run(
-    codecs: Sequence[Any], chunk: Chunk | None, loc: Loc, problems: list[ValidationProblem]
+    codecs: Sequence[Any], chunk: Chunk | None, loc: Loc, problems: Collector
 ) -> tuple[Stage, ...]:
     """The stages of a list of codecs that receives the chunk, or bytes. Adds to `problems`."""
-    stages = []
+    stages: list[Stage] = []
     maybe_bytes = False  # an unknown codec may have been the one from array to bytes
-    early: tuple[int, ...] = ()
+    too_early: tuple[int, ...] = ()  # the bytes-to-bytes codecs that received an array
     has_numcodecs = False
-    index = -1
-    for codec in codecs:
-        index += 1
-        received, definition = chunk, codec.definition
-        takes_array, takes, rules, gives_array, pipelines = definition.role if definition else _ANY
+    for index, codec in enumerate(codecs):
+        received, definition, inner = chunk, codec.definition, NO_PIPELINES
         if definition is None:
             if chunk is not None:
                 chunk, maybe_bytes = UNKNOWN, True
-        elif not takes_array:
+        elif not definition.takes_array:
             received = None
             if maybe_bytes:
                 chunk = None
             elif chunk is not None:
-                early += (index,)
+                too_early += (index,)
         elif chunk is None:
             what = "a bytes-to-bytes codec, since the data is bytes by now"
             problems.append(expected((*loc, index), "codec_order", what, codec.name))
             received = UNKNOWN
         else:
-            parsed = codec._parsed
-            if found := (takes and _refusal(codec, takes, chunk)) or (
-                rules and apply(rules, parsed, chunk)
-            ):
-                parsed = _file(found, codec, definition, (*loc, index), problems)
-            chunk, maybe_bytes = _output(definition, parsed, chunk) if gives_array else None, False
-        if definition and definition.chain_rule:
-            has_numcodecs = True
-        inner = (
-            _enter(codec, definition, received, (*loc, index), problems)
-            if pipelines
-            else _NO_PIPELINES
-        )
+            parsed = codec.parsed
+            found = definition.takes and _refusal(codec, definition.takes, chunk)
+            if found := found or run_rules(definition.chunk_rules, parsed, chunk):
+                parsed = _add_problems(found, codec, definition, (*loc, index), problems)
+            chunk = _output(definition, parsed, chunk) if definition.gives_array else None
+            maybe_bytes = False
+        if definition is not None:
+            has_numcodecs |= definition.chain_rule is not None
+            if definition.pipelines:
+                inner = _inner_pipelines(codec, definition, received, (*loc, index), problems)
         stages.append(_new(Stage, (codec, received, inner)))
-        if problems and len(problems) > limits.PROBLEMS:
+        if problems and problems.is_full:
             return tuple(stages)
     if chunk is not None and not maybe_bytes:
         what = "one array-to-bytes codec, such as bytes"
         problems.append(expected(loc, "no_array_to_bytes", what, [codec.name for codec in codecs]))
     else:
         what = "an array-to-bytes codec before any bytes-to-bytes one"
-        for index in early:
+        for index in too_early:
             problems.append(expected((*loc, index), "codec_order", what, codecs[index].name))
     if has_numcodecs:
         # A list inside a shard has had its own turn, so its problems may be known already.
         known = set(problems)
-        problems += [p for p in under(loc, chain_problems(stages)) if p not in known]
+        problems.add(p for p in under(loc, chain_problems(stages)) if p not in known)
     return tuple(stages)
+
+
+def problems_in_any_array(declaration: Declaration) -> Collector:
+    """What is wrong with the lists of codecs inside a declaration, whatever it receives."""
+    problems, definition = Collector(), declaration.definition
+    if isinstance(definition, CodecDefinition) and definition.pipelines:
+        _inner_pipelines(declaration, definition, UNKNOWN, (), problems)
+    return problems
 
 
 def _refusal(codec: Declaration, takes: Sequence[str], chunk: Chunk) -> list[ValidationProblem]:
@@ -115,19 +98,19 @@ def _refusal(codec: Declaration, takes: Sequence[str], chunk: Chunk) -> list[Val
     return [wrong_data_type(f"{' or '.join(takes)} data for {codec.name}", chunk)]
 
 
-def _file(
+def _add_problems(
     found: list[ValidationProblem],
     codec: Declaration,
     definition: CodecDefinition,
     loc: Loc,
-    problems: list[ValidationProblem],
+    problems: Collector,
 ) -> Any:
     """Add a codec's problems to the document's, and return the settings that are still usable."""
     for problem in found:  # one with no place in the configuration is the whole codec's
-        problems += under((*loc, "configuration") if problem.loc else loc, [problem])
+        problems.add([problem], (*loc, "configuration") if problem.loc else loc)
     if found[0].code == "codec_data_type":  # so no setting has been checked against the chunk
-        return Partial(definition.configuration, {})
-    return without(definition, codec._parsed, found)
+        return PartialConfiguration(definition.configuration, {})
+    return without_faulty(definition, codec.parsed, found)
 
 
 def wrong_data_type(what: str, chunk: Chunk) -> ValidationProblem:
@@ -140,30 +123,30 @@ def wrong_data_type(what: str, chunk: Chunk) -> ValidationProblem:
 def _output(definition: ArrayArrayCodecDefinition, parsed: Any, chunk: Chunk) -> Chunk:
     try:
         return definition.encodes(parsed, chunk) if definition.encodes else UNKNOWN
-    except Faulty:
+    except FaultySetting:
         return UNKNOWN
 
 
-def _enter(
+def _inner_pipelines(
     codec: Declaration,
     definition: Any,
     chunk: Chunk | None,
     loc: Loc,
-    problems: list[ValidationProblem],
+    problems: Collector,
 ) -> Mapping[str, tuple[Stage, ...]]:
     """The pipelines inside a codec."""
     inner = {}
-    parsed = codec._parsed
+    parsed = codec.parsed
     for key, incoming in definition.pipelines.items():
         codecs = getattr(parsed, key, None)
         if codecs is not None:
             try:
                 received = incoming(parsed, chunk)
-            except Faulty:
+            except FaultySetting:
                 received = UNKNOWN
             inner[key] = run(codecs, received, (*loc, "configuration", key), problems)
-    if found := apply(definition.pipeline_rules, parsed, inner):
-        problems += under((*loc, "configuration"), found)
+    if found := run_rules(definition.pipeline_rules, parsed, inner):
+        problems.add(found, (*loc, "configuration"))
     return MappingProxyType(inner)
 
 
@@ -186,7 +169,7 @@ def simplest_codecs(stages: Sequence[Stage]) -> list[JSON]:
                 key: simplest_codecs(inner[key]) for key in inner if key in settings
             }
         if simplify := getattr(codec.definition, "simplify_for", None):
-            settings = simplify(settings, codec._parsed, array)
+            settings = simplify(settings, codec.parsed, array)
         spelled.append(simplest(codec, settings))
     return spelled
 

@@ -4,16 +4,16 @@ import re
 from functools import partial
 from typing import Any
 
-from pydantic_core import ValidationError
+from pydantic import ValidationError
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.base import Definition, Syntax
-from zarr_metadata.definition.checker import Checker, schema_of
-from zarr_metadata.definition.components import Components
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.base import Definition, Split, Syntax
+from zarr_metadata.definition.bridge.checker import Checker, schema_of
+from zarr_metadata.definition.bridge.components import Components
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.keywords import JSONSchema, any_name, first_of, having, merged
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject
-from zarr_metadata.problems import ValidationProblem, expected
+from zarr_metadata.problems import ValidationProblem, expected, wrong_type
+from zarr_metadata.wording import show
 
 NAME = r"[a-z][a-z0-9_.-]+|[A-Za-z][A-Za-z0-9+.-]*:[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=%-]+"
 NAME_WORDS = (
@@ -21,6 +21,7 @@ NAME_WORDS = (
 )
 CORE_DATA_TYPE = "bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)|r(0|[1-9][0-9]*)"
 
+DEFAULT_CONTEXT = "zarr_metadata.v3.definition", "CORE_AND_EXTENSIONS_CONTEXT"
 _NO_SETTINGS: dict[str, Any] = {}
 
 
@@ -37,27 +38,24 @@ class Extension(Syntax):
     """The syntax of the five extension points."""
 
     settings_at = ("configuration",)
+    default_context = DEFAULT_CONTEXT
 
     def __init__(self, *, waivable: bool, prefer_name: bool = False) -> None:
         self.waivable = waivable
         self.prefer_name = prefer_name  # readers of v3.0 take a bare name for a data type only
 
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
+    def split(self, tree: Any) -> Split:
         if type(tree) is str:
-            return tree, _NO_SETTINGS, []
+            return tree, _NO_SETTINGS, ()
         if type(tree) is not dict:
-            return (
-                None,
-                None,
-                [expected((), "wrong_type", "a name or an object", tree, "invalid_type")],
-            )
+            return None, None, [wrong_type((), "a name or an object", tree)]
         name, settings = tree.get("name"), tree.get("configuration", _NO_SETTINGS)
         if type(name) is not str:
             name = None
         if type(settings) is not dict:
             settings = None
         elif name is not None and len(tree) == (1 if settings is _NO_SETTINGS else 2):
-            return name, settings, []
+            return name, settings, ()
         problems = []
         try:
             _PARTS.validate(tree)
@@ -128,11 +126,11 @@ class DataTypeSyntax(Extension):
     def __init__(self) -> None:
         super().__init__(waivable=False, prefer_name=True)
 
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
+    def split(self, tree: Any) -> Split:
         name, settings, problems = super().split(tree)
         if type(tree) is dict and name is not None and re.fullmatch(CORE_DATA_TYPE, name):
             what = f"the string {show(name)}, since it is a core data type"
-            problems = [expected((), "wrong_type", what, tree, "invalid_type"), *problems]
+            problems = [wrong_type((), what, tree), *problems]
         return name, settings, problems
 
     def json_schema(
@@ -152,18 +150,16 @@ def any_of(definitions: Any) -> JSONSchema:
 class Member(Syntax):
     """The syntax of an extra field: the key is its name and the value its configuration."""
 
+    default_context = DEFAULT_CONTEXT
+
     def as_written(self, name: str | None, tree: Any) -> JSON:
         return tree if name is None else {name: tree}
 
     def read_alone(self, tree: Any) -> tuple[str | None, Any]:
         return next(iter(tree.items())) if type(tree) is dict and len(tree) == 1 else (None, tree)
 
-    def split(self, tree: Any) -> tuple[str | None, Any, list[ValidationProblem]]:
-        return (
-            None,
-            None,
-            [expected((), "wrong_type", "an object of one member", tree, "invalid_type")],
-        )
+    def split(self, tree: Any) -> Split:
+        return None, None, [wrong_type((), "an object of one member", tree)]
 
     def join(self, name: str, settings: Any, tree: Any) -> JSON:
         # The waiver is kept even where it is a default: it is for readers without the definition.

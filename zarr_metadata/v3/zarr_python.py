@@ -1,6 +1,6 @@
 """What zarr-python 3 writes without a registered spec."""
 
-from zarr_metadata.definition.context import ready_made
+from zarr_metadata.definition.ready_made import ready_made
 from zarr_metadata.v3.contexts import CORE_AND_EXTENSIONS_CONTEXT, HOME
 from zarr_metadata.v3.data_types.numpy_bytes import DATA_TYPES
 from zarr_metadata.v3.kinds import ZarrV3Context

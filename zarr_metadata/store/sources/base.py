@@ -4,8 +4,8 @@ from collections.abc import Collection, Hashable, Iterable
 from datetime import timedelta
 from typing import Any
 
-from zarr_metadata._wording import show
 from zarr_metadata.store.sources.errors import StoreError
+from zarr_metadata.wording import show
 
 NODE_FILES = ("zarr.json", ".zarray", ".zgroup")
 # How long a busy server is waited for, as obstore's `retry_config`.

@@ -7,14 +7,14 @@ from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.json_values.parse import TOO_LARGE
-from zarr_metadata.json_values.views import Written
+from zarr_metadata.json_values.views import HoldsTree
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem, past_limit
 
 PIECE_BYTES = 2**16
 
 
 @dataclass(frozen=True)
-class Oversized(Written):
+class Oversized(HoldsTree):
     """Stands for a file that is too large to load. Reading it gives that problem."""
 
     problem: ValidationProblem = TOO_LARGE

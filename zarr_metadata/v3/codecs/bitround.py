@@ -1,6 +1,6 @@
 """The `bitround` codec."""
 
-from zarr_metadata.definition.configuration import Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import Configuration, Natural
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition
 

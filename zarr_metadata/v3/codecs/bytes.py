@@ -2,14 +2,15 @@
 
 from typing import Any, Literal
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Configuration, Omittable
+from zarr_metadata.definition.bridge.configuration import Configuration, Omittable
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import missing
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, Chunk, needs_byte_order
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, needs_byte_order
 from zarr_metadata.v3.pipeline import wrong_data_type
+from zarr_metadata.wording import show
 
 
 class Bytes(Configuration):

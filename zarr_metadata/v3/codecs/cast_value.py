@@ -1,13 +1,12 @@
 """The `cast_value` codec: the same numbers in another data type."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.components import Components
-from zarr_metadata.definition.configuration import Configuration, Omittable
+from zarr_metadata.definition.bridge.components import Components
+from zarr_metadata.definition.bridge.configuration import Configuration, Omittable
 from zarr_metadata.definition.data_type import fact, fill_problems
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.keywords import JSONSchema, having, when
@@ -16,8 +15,10 @@ from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.numbers import Integer, Number, Rounding
 from zarr_metadata.problems import ValidationProblem, expected, under
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk, DataType, DataTypeDefinition
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, DataType, DataTypeDefinition, Declared
 from zarr_metadata.v3.syntax import any_of
+from zarr_metadata.wording import show
 
 _REAL = ("integer", "float")
 
@@ -34,6 +35,17 @@ class CastValue(Configuration):
     rounding: Rounding = "nearest-even"
     out_of_range: Omittable[Literal["clamp", "wrap"]] = None
     scalar_map: ScalarMap = Field(default_factory=ScalarMap)
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            data_type: Declared,
+            rounding: Rounding = ...,
+            out_of_range: Literal["clamp", "wrap"] = ...,
+            scalar_map: ScalarMap = ...,
+        ) -> None: ...
 
 
 def _target_is_real(codec: CastValue) -> Problems:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from zarr_metadata.definition.configuration import Configuration, Natural, Omittable
+from zarr_metadata.definition.bridge.configuration import Configuration, Natural, Omittable
 from zarr_metadata.definition.keywords import having
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, missing
@@ -27,6 +27,10 @@ class Blosc(Configuration):
     shuffle: Literal["noshuffle", "shuffle", "bitshuffle"]
     typesize: Omittable[int] = None
     blocksize: Natural
+
+
+class Crc32c(Configuration):
+    """It has no settings."""
 
 
 def _shuffle_has_stride(blosc: Blosc) -> Problems:
@@ -60,5 +64,8 @@ BLOSC = BytesBytesCodecDefinition(
     description=f"Blosc compression. {specs.core('codecs/blosc')}",
 )
 CRC32C = BytesBytesCodecDefinition(
-    name="crc32c", size="static", description=f"Appends a checksum. {specs.core('codecs/crc32c')}"
+    name="crc32c",
+    configuration=Crc32c,
+    size="static",
+    description=f"Appends a checksum. {specs.core('codecs/crc32c')}",
 )

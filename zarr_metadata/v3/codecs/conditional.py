@@ -1,22 +1,27 @@
 """The `conditional` codec: codecs that each chunk may skip."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from zarr_metadata.definition.components import Components
-from zarr_metadata.definition.configuration import Configuration, Omittable
+from zarr_metadata.definition.bridge.components import Components
+from zarr_metadata.definition.bridge.configuration import Configuration, Omittable
 from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import BytesBytesCodecDefinition, CodecDefinition, Codecs
+from zarr_metadata.v3.kinds import BytesBytesCodecDefinition, CodecDefinition, Codecs, Declared
 from zarr_metadata.v3.syntax import any_of
 
 
 class Conditional(Configuration):
     codecs: Codecs
     header_bits: Omittable[Annotated[int, Field(ge=0, multiple_of=8)]] = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, *, codecs: Sequence[Declared], header_bits: int = ...) -> None: ...
 
 
 def _a_bit_each(codec: Conditional) -> Problems:

@@ -2,13 +2,14 @@
 
 from typing import Any, Literal
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import Configuration, Natural
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, Chunk
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition
+from zarr_metadata.wording import show
 
 
 class PackBits(Configuration):

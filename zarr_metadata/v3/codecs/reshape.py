@@ -13,12 +13,13 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from zarr_metadata import limits
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Bounded, Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Natural
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, past_limit
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk, Length
+from zarr_metadata.v3.chunks import Chunk, Length
+from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition
+from zarr_metadata.wording import show
 
 
 class Reshape(Configuration):

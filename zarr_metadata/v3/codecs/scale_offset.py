@@ -4,14 +4,15 @@ import operator
 from fractions import Fraction
 from typing import Any
 
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.data_type import fact, fill_problems
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.numbers import Number, is_finite
 from zarr_metadata.problems import ValidationProblem, expected, under
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition
 
 _IDENTITY = {"offset": 0, "scale": 1}
 _NOT_FINITE = ["NaN", "Infinity", "-Infinity"]
@@ -29,7 +30,7 @@ def _scalar_problems(codec: ScaleOffset, chunk: Chunk, key: str) -> list[Validat
     problems = fill_problems(chunk.data_type, copied(value, list)) if number else []
     if not problems and (value in _NOT_FINITE or (number and not is_finite(number.value(value)))):
         problems = [expected((), "out_of_range", "a finite number", value)]
-    return under((key,), problems)
+    return [*under((key,), problems)]
 
 
 def _offset_fits(codec: ScaleOffset, chunk: Chunk) -> Problems:

@@ -1,28 +1,29 @@
 """The `sharding_indexed` codec: inner chunks and their index in one stored object."""
 
-from collections.abc import Mapping
-from functools import cache
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.components import Components
-from zarr_metadata.definition.configuration import Bounded, Configuration, Positive
-from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.bridge.components import Components
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Positive
 from zarr_metadata.definition.keywords import JSONSchema, having
 from zarr_metadata.definition.read import resolve
-from zarr_metadata.definition.rules import Faulty, Problems
+from zarr_metadata.definition.rules import FaultySetting, Problems
 from zarr_metadata.problems import expected, wrong_rank
 from zarr_metadata.v3 import pipeline, specs
+from zarr_metadata.v3.chunks import Chunk, Length, Stage
+from zarr_metadata.v3.data_types import numeric
 from zarr_metadata.v3.kinds import (
     ArrayBytesCodecDefinition,
-    Chunk,
     CodecDefinition,
     Codecs,
     DataTypeDefinition,
-    Length,
+    Declared,
+    ZarrV3Context,
 )
-from zarr_metadata.v3.pipeline import Stage
 from zarr_metadata.v3.syntax import any_of
+from zarr_metadata.wording import show
+
+_UINT64 = resolve("uint64", DataTypeDefinition, ZarrV3Context(data_types=numeric.CORE))
 
 
 class Sharding(Configuration):
@@ -30,6 +31,17 @@ class Sharding(Configuration):
     codecs: Codecs
     index_codecs: Codecs
     index_location: Literal["start", "end"] = "end"
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            chunk_shape: Sequence[int],
+            codecs: Sequence[Declared],
+            index_codecs: Sequence[Declared],
+            index_location: Literal["start", "end"] = ...,
+        ) -> None: ...
 
 
 def _divides(shard: Sharding, chunk: Chunk) -> Problems:
@@ -61,7 +73,7 @@ def _index(shard: Sharding, chunk: Chunk) -> Chunk:
     shape = _inner_shape(shard, chunk.shape)
     if shape is not None:
         shape = (*map(_per_shard, chunk.shape or (None,) * len(shape), shape), 2)
-    return Chunk(shape, _uint64(), 2**64 - 1)
+    return Chunk(shape, _UINT64, 2**64 - 1)
 
 
 def _per_shard(outer: Length, inner: Any) -> Length:
@@ -70,13 +82,6 @@ def _per_shard(outer: Length, inner: Any) -> Length:
     if isinstance(outer, int):
         return None if outer % inner else outer // inner
     return None if any(n % inner for n in outer) else frozenset(n // inner for n in outer)
-
-
-@cache
-def _uint64() -> Declaration:
-    from zarr_metadata.v3.contexts import CORE_CONTEXT  # which holds this codec
-
-    return resolve("uint64", DataTypeDefinition, CORE_CONTEXT)
 
 
 def _index_is_exact(shard: Sharding, stages: Mapping[str, tuple[Stage, ...]]) -> Problems:
@@ -96,8 +101,8 @@ def _is_exact(stage: Stage) -> bool:
         return False
     lossless = definition.lossless
     try:
-        return bool(lossless(stage.codec._parsed, stage.chunk) if callable(lossless) else lossless)
-    except Faulty:
+        return bool(lossless(stage.codec.parsed, stage.chunk) if callable(lossless) else lossless)
+    except FaultySetting:
         return True
 
 

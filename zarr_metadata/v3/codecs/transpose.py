@@ -1,10 +1,11 @@
 """The `transpose` codec."""
 
-from zarr_metadata.definition.configuration import Bounded, Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Natural
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, wrong_rank
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, Chunk
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition
 
 
 class Transpose(Configuration):

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from zarr_metadata.definition.configuration import Configuration, Natural, Omittable
+from zarr_metadata.definition.bridge.configuration import Configuration, Natural, Omittable
 from zarr_metadata.definition.keywords import first_of, having
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected, missing, unknown_key
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition, Chunk
+from zarr_metadata.v3.chunks import Chunk
+from zarr_metadata.v3.kinds import ArrayBytesCodecDefinition
 
 _MODES = {
     "reversible": [],

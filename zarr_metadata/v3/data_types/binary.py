@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from zarr_metadata._wording import count
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import DataTypeDefinition
+from zarr_metadata.wording import count
 
 Octets = tuple[Annotated[int, Field(ge=0, le=255)], ...]
 

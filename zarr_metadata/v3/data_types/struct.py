@@ -1,19 +1,19 @@
 """Records: `struct`, and `structured`, its legacy form."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.data_type import fact, fill_problems, simplest_fill
 from zarr_metadata.definition.declarations import Declaration
-from zarr_metadata.definition.rules import Problems, apply
+from zarr_metadata.definition.rules import Problems, run_rules
 from zarr_metadata.json_values.views import JSON, JSONObject
 from zarr_metadata.problems import Loc, expected, missing, under, unknown_key
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import DataType, DataTypeDefinition, needs_byte_order
+from zarr_metadata.v3.kinds import DataType, DataTypeDefinition, Declared, needs_byte_order
 
 FieldName = Annotated[str, Field(min_length=1)]
 
@@ -28,6 +28,10 @@ class StructField(Configuration):
 
     name: FieldName
     data_type: DataType
+
+    if TYPE_CHECKING:
+
+        def __init__(self, *, name: str, data_type: Declared) -> None: ...
 
 
 class Struct(Configuration):
@@ -78,7 +82,7 @@ _PACKED = fills.binary(_item_size)
 
 def _fill_fits(record: Record, fill: Any) -> Problems:
     if isinstance(fill, str):
-        yield from apply(_PACKED["fill_rules"], record, fill)
+        yield from run_rules(_PACKED["fill_rules"], record, fill)
         return
     fields = dict(record.pairs())
     for name, data_type in fields.items():

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import DataTypeDefinition
 
@@ -18,13 +18,13 @@ STRING = DataTypeDefinition(
 )
 
 
-class Utf32(Configuration):
+class FixedLengthUtf32(Configuration):
     length_bytes: Annotated[int, Field(ge=4, multiple_of=4)]
 
 
 FIXED_LENGTH_UTF32 = DataTypeDefinition(
     name="fixed_length_utf32",
-    configuration=Utf32,
+    configuration=FixedLengthUtf32,
     family="other",
     item_size=lambda utf32: utf32.length_bytes,
     byte_order=True,

@@ -5,25 +5,33 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from zarr_metadata.definition import fills
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.numbers import INT64
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import DataTypeDefinition
 
 
-class Time(Configuration):
+class _Time(Configuration):
     unit: fills.TimeUnit
     scale_factor: Annotated[int, Field(ge=1, lt=2**31)]
 
 
-def _ascii_unit(settings: dict[str, Any], time: Time) -> dict[str, Any]:
+class Datetime64(_Time):
+    """A moment, in ticks since 1970."""
+
+
+class Timedelta64(_Time):
+    """A duration, in ticks."""
+
+
+def _ascii_unit(settings: dict[str, Any], time: _Time) -> dict[str, Any]:
     return settings | {"unit": time.unit.replace("μ", "u")}
 
 
 TIMES = [
     DataTypeDefinition(
         name=name,
-        configuration=Time,
+        configuration=configuration,
         simplify=_ascii_unit,
         family="time",
         number=INT64,
@@ -32,5 +40,8 @@ TIMES = [
         description=f"Ticks of `scale_factor` units each. {specs.registry(f'data-types/{name}')}",
         **fills.time(),
     )
-    for name in ("numpy.datetime64", "numpy.timedelta64")
+    for name, configuration in [
+        ("numpy.datetime64", Datetime64),
+        ("numpy.timedelta64", Timedelta64),
+    ]
 ]

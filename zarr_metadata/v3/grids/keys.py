@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from zarr_metadata.definition.configuration import Configuration
+from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ChunkKeyEncodingDefinition
 

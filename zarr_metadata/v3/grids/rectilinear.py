@@ -6,13 +6,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Bounded, Configuration, Positive
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Positive
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.numbers import chunks_in, product
 from zarr_metadata.problems import expected
 from zarr_metadata.v3 import specs
-from zarr_metadata.v3.kinds import ChunkGridDefinition, Length
+from zarr_metadata.v3.chunks import Length
+from zarr_metadata.v3.kinds import ChunkGridDefinition
+from zarr_metadata.wording import show
 
 Run = Annotated[tuple[Positive, ...], Field(min_length=2, max_length=2)]
 Edges = tuple[Positive | Run, ...]

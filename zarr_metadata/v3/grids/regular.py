@@ -1,6 +1,6 @@
 """The regular chunk grid."""
 
-from zarr_metadata.definition.configuration import Bounded, Configuration, Positive
+from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Positive
 from zarr_metadata.numbers import chunks_in
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import ChunkGridDefinition

@@ -9,8 +9,8 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
 from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.bridge.core_schemas import SLOT, Schema, mark_of
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.core_schemas import Schema, mark_of
 from zarr_metadata.definition.keywords import JSONSchema, each_schema, merged
 
 _DEFS = "#/$defs/"
@@ -19,7 +19,7 @@ _DEFS = "#/$defs/"
 class _Generator(GenerateJsonSchema):
     def function_plain_schema(self, schema: Schema) -> JSONSchema:
         # Pydantic would refuse a reference that it did not make.
-        kind = mark_of(schema, "zarr_slot")
+        kind = mark_of(schema, SLOT)
         return {"$kind": kind} if kind else {}
 
     def default_schema(self, schema: Schema) -> JSONSchema:
@@ -46,7 +46,7 @@ class Components:
         self.schemas: dict[str, JSONSchema] = {}
         # Two contexts in one service must not share the names of schemas that differ.
         claimed = "".join(sorted(d.label + d.name for d in context.definitions()))
-        unnamed = "" if "_home" in vars(context) else f"Context{zlib.crc32(claimed.encode()):08x}"
+        unnamed = "" if context.home else f"Context{zlib.crc32(claimed.encode()):08x}"
         self._prefix = _title(context.name) or unnamed
         self._titles: dict[Definition, str] = {}
 

@@ -1,20 +1,21 @@
-"""Pydantic's errors as problems: located in the document, and in Zarr's words."""
+"""Pydantic's errors as problems: located in the document, and in Zarr's words. And the reverse."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError, ValidationError
 
 from zarr_metadata import limits
-from zarr_metadata._wording import count, printable, show
 from zarr_metadata.problems import (
     Loc,
     ValidationProblem,
+    brief_loc,
     expected,
     missing,
     past_limit,
     unknown_key,
 )
+from zarr_metadata.wording import count, printable, show
 
 _TYPES = {
     "int_type": "an integer",
@@ -61,7 +62,7 @@ def locate(error: ErrorDetails, tree: Any) -> tuple[Loc, bool]:
 
 
 def problems_of(
-    errors: Iterable[ErrorDetails], tree: Any, keys: Sequence[str] | None = None
+    errors: Iterable[ErrorDetails], tree: Any, keys: Sequence[str] | None = None, whose: str = ""
 ) -> list[ValidationProblem]:
     """One problem for each fault. `keys` are the members that the tree may have."""
     problems = []
@@ -73,12 +74,14 @@ def problems_of(
         if in_branch:
             unions.setdefault(loc, []).append(error)
         else:
-            problems.append(_problem(loc, [error], keys))
+            problems.append(_problem(loc, [error], keys, whose))
     if unions:
         # A branch that got inside the value says more than those that refused it whole.
         places = [*unions, *(problem.loc for problem in problems)]
         entered = {loc[:length] for loc in places for length in range(len(loc))}
-        problems += [_problem(at, group, keys) for at, group in unions.items() if at not in entered]
+        problems += [
+            _problem(at, group, keys, whose) for at, group in unions.items() if at not in entered
+        ]
     return problems
 
 
@@ -88,7 +91,9 @@ def _is_long_enough(error: ErrorDetails) -> bool:
     return type(error["input"]) is list and len(error["input"]) >= error["ctx"]["min_length"]
 
 
-def _problem(loc: Loc, errors: list[ErrorDetails], keys: Sequence[str] | None) -> ValidationProblem:
+def _problem(
+    loc: Loc, errors: list[ErrorDetails], keys: Sequence[str] | None, whose: str
+) -> ValidationProblem:
     first = errors[0]
     found = first["input"]
     if first["type"] == "missing":
@@ -104,7 +109,7 @@ def _problem(loc: Loc, errors: list[ErrorDetails], keys: Sequence[str] | None) -
     choices = dict.fromkeys(words for _, words in wishes)
     if "a number" in choices:
         choices.pop("an integer", None)
-    what = " or ".join(choices)
+    what = " or ".join(choices) + whose
     if code == "custom":
         return ValidationProblem(loc, f"{what}, found {show(found)}", input=found)
     return expected(
@@ -129,3 +134,16 @@ def _wish(error: ErrorDetails) -> tuple[str, str]:
     # From a user's own validator, or a type that no built-in definition has.
     message = error["msg"].removeprefix("Value error, ").replace("Input should be", "expected")
     return "custom", printable(message[:300])
+
+
+def validation_error(title: str, problems: Sequence[ValidationProblem]) -> ValidationError:
+    """Problems as pydantic errors that any handler can write as JSON."""
+    return ValidationError.from_exception_data(
+        title,
+        [
+            InitErrorDetails(
+                type=PydanticCustomError(p.code, p.message), loc=brief_loc(p.loc), input=p.input
+            )
+            for p in problems
+        ],
+    )

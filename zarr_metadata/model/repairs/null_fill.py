@@ -13,9 +13,10 @@ from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, copied, text_of, view
-from zarr_metadata.model.repairs import Repair, value_at
-from zarr_metadata.model.v3_nodes import ZarrV3NodeMetadataReading
-from zarr_metadata.problems import LEFT_OUT, MetadataValidationError
+from zarr_metadata.model.kinds import V3_NODE
+from zarr_metadata.model.read import read
+from zarr_metadata.model.repairs.repair import Repair, value_at
+from zarr_metadata.problems import TOO_MANY_PROBLEMS, MetadataValidationError
 from zarr_metadata.v3 import envelope
 
 NULL_FILL = "null_fill"
@@ -37,22 +38,22 @@ def chosen_fill(value: JSON) -> Any:
 def null_fill_repair(reading: Any, value: Any) -> Repair | None:
     """The repair that gives an array the value, if its fill value is null and the value fits."""
     problems = reading.problems
-    if value_at(reading._tree, _LOC) is not None or LEFT_OUT in problems:
+    if value_at(reading.record.tree, _LOC) is not None or TOO_MANY_PROBLEMS in problems:
         return None
     others = {(problem.loc, problem.code) for problem in problems if problem.loc[:1] != _LOC}
     if not any(problem.loc == _LOC for problem in problems):
         return None  # the data type is unknown, or takes null
-    if fact(vars(reading).get("data_type"), "family") not in ("string", "bytes"):
+    if fact(reading.record.members.get("data_type"), "family") not in ("string", "bytes"):
         value = _with_floats_named(value)
     # A codec may refuse a value that the data type takes, so no new problem may appear anywhere.
-    after = _with_fill(reading._tree, value, reading.context)
+    after = _with_fill(reading.record.tree, value, reading.context)
     if any((problem.loc, problem.code) not in others for problem in after.problems):
         return None
     return Repair(_LOC, NULL_FILL, _REASON, _WRITERS, None, view(value))
 
 
-def _with_fill(document: Any, value: Any, context: Context | None) -> ZarrV3NodeMetadataReading:
-    return ZarrV3NodeMetadataReading._read({**document, "fill_value": value}, context)
+def _with_fill(document: Any, value: Any, context: Context | None) -> Any:
+    return read(V3_NODE, {**document, "fill_value": value}, context)
 
 
 def _with_floats_named(value: Any) -> Any:
@@ -61,7 +62,7 @@ def _with_floats_named(value: Any) -> Any:
         return [_with_floats_named(item) for item in value]
     if type(value) is dict:
         return {key: _with_floats_named(item) for key, item in value.items()}
-    return json.dumps(value) if type(value) is float and not math.isfinite(value) else value
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def copies_in(document: Any, path: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,20 +4,28 @@ Models and readings get their core schemas from here. Pydantic hands over the va
 validation context; the read files every error as a problem; the raising forms raise those.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from pydantic import GetCoreSchemaHandler, GetPydanticSchema
-from pydantic_core import InitErrorDetails, PydanticCustomError, ValidationError, core_schema
+from pydantic import GetCoreSchemaHandler, GetPydanticSchema, TypeAdapter
+from pydantic_core import PydanticSerializationUnexpectedValue, SchemaSerializer, core_schema
 
+from zarr_metadata.definition.bridge.core_schemas import (
+    PLUGIN,
+    Schema,
+    mark_of,
+    marked,
+    nodes_of,
+    with_children,
+)
+from zarr_metadata.definition.bridge.non_finite import keep_non_finite
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.core_schemas import Schema, mark_of, marked, nodes_of, with_children
-from zarr_metadata.definition.non_finite import keep_non_finite
-from zarr_metadata.problems import ValidationProblem, brief_loc
+from zarr_metadata.json_values.views import JSONObject
+from zarr_metadata.problems import Report
 
 
-class Stored(NamedTuple):
+class JSONText(NamedTuple):
     """JSON text for our parser. Bare bytes in a field are not JSON, as anywhere else in a tree."""
 
     data: bytes
@@ -39,52 +47,81 @@ class HouseRules:
         return _adjusted(source, handler, self, change)
 
 
+class FieldType(Protocol):
+    """What the plugin needs of a model or a reading as the type of a field: see `model/fields.py`."""
+
+    @property
+    def node_types(self) -> list[str]:
+        """The values of `node_type` by which a user's discriminated union may choose it."""
+
+    @property
+    def holds_model(self) -> bool:
+        """Whether the field's value is a model, and not a reading."""
+
+    def takes(self, context: Context) -> bool:
+        """Whether the context is of a format that it reads."""
+
+    def read(self, value: Any, contexts: Sequence[Context]) -> Any:
+        """The reading of a value, in the first of the contexts that is of its format."""
+
+    def result(self, reading: Any) -> Any:
+        """The field's value. Where that is a model, problems raise pydantic's `ValidationError`."""
+
+    def describe(self, contexts: Sequence[Context], handler: Any) -> Any:
+        """The JSON Schema of the documents that it takes."""
+
+    def dump(self, value: Any) -> Any:
+        """A model's tree or a reading's report, or None if the value is neither."""
+
+
 @dataclass(frozen=True)
 class Plugin:
-    """How one field is read.
+    """How one field is read, with the contexts and the policies that its annotations fix."""
 
-    Attributes:
-        reading: The class of reading that does the work.
-        model: The class of model that the field holds, or None if it holds the reading.
-        context: The Zarr context, if the field fixes one.
-        policies: The house rules that the field fixes.
-    """
-
-    reading: Any
-    model: Any
-    context: Context | None = None
+    field: FieldType
+    contexts: tuple[Context, ...] = ()
     policies: tuple[HouseRules, ...] = ()
 
     def validate(self, value: Any, handler: Any, info: core_schema.ValidationInfo) -> Any:
-        context, policies = self.reading._default_context, self.policies
+        contexts, policies = self.contexts, self.policies
         if info.context is not None:
             given = _held_by(info.context)
-            context = next((c for c in given if isinstance(c, type(context))), context)
+            contexts += tuple(c for c in given if isinstance(c, Context))
             policies += tuple(p for p in given if isinstance(p, HouseRules))
-        reading = self.reading._from_field(value, self.context or context)
+        reading = self.field.read(value, contexts)
         for policy in policies:
             reading = policy.check(reading)
-        if self.model is None:
-            return reading
-        if reading.problems:
-            raise validation_error(self.model.__name__, reading.problems)
-        return self.model._adopt(reading.metadata)
+        return self.field.result(reading)
 
     def schema(self, handler: GetCoreSchemaHandler) -> Schema:
         keep_non_finite(handler)
         # A user's discriminated union looks inside a wrap validator for the tag.
-        tags = self.reading._node_types
-        tag = core_schema.typed_dict_field(core_schema.literal_schema(tags or [None]))
+        tags: list[Any] = self.field.node_types or [None]
+        tag = core_schema.typed_dict_field(core_schema.literal_schema(tags))
         schema = core_schema.with_info_wrap_validator_function(
             self.validate,
             core_schema.typed_dict_schema({"node_type": tag}),
-            serialization=self.reading._serialization(of_model=self.model is not None),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                self._dump, info_arg=True
+            ),
         )
-        return marked(schema, zarr_plugin=self, pydantic_js_functions=[self._json_schema])
+        return marked(schema, **{PLUGIN: self}, pydantic_js_functions=[self._json_schema])
+
+    def _dump(self, value: Any, info: Any) -> Any:
+        dumped = self.field.dump(value)
+        if dumped is None:
+            raise PydanticSerializationUnexpectedValue("another type")  # a union tries its next one
+        if not self.field.holds_model:
+            return dumped
+        if info.include is not None or info.exclude is not None:
+            anything = SchemaSerializer(core_schema.any_schema())
+            dumped = anything.to_python(dumped, include=info.include, exclude=info.exclude)
+        return JSONObject(dumped)  # whose own serializer keeps NaN, whatever the outer model's does
 
     def _json_schema(self, schema: Schema, handler: Any) -> Any:
-        context = self.context or self.reading._default_context
-        return self.reading._json_schema(context, handler, of_model=self.model is not None)
+        if not self.field.holds_model and handler.mode == "serialization":
+            return json_schema_within(TypeAdapter(Report), handler)
+        return self.field.describe(self.contexts, handler)
 
 
 def _held_by(given: object) -> list[object]:
@@ -103,22 +140,24 @@ def _held_by(given: object) -> list[object]:
     return found
 
 
-def either(reading: type, model: type) -> GetPydanticSchema:
+def either(field: FieldType) -> GetPydanticSchema:
     """Annotates a union of models that one read tells apart, so that no tag shows in a location."""
-    return GetPydanticSchema(lambda source, handler: Plugin(reading, model).schema(handler))
+    return GetPydanticSchema(lambda source, handler: Plugin(field).schema(handler))
 
 
-def validation_error(title: str, problems: tuple[ValidationProblem, ...]) -> ValidationError:
-    """Problems as pydantic errors that any handler can write as JSON."""
-    return ValidationError.from_exception_data(
-        title,
-        [
-            InitErrorDetails(
-                type=PydanticCustomError(p.code, p.message), loc=brief_loc(p.loc), input=p.input
-            )
-            for p in problems
-        ],
-    )
+def plugins_of(adapter: TypeAdapter[Any]) -> list[Plugin]:
+    """The plugin of each Zarr field, at any depth, in the type that an adapter validates."""
+    return [plugin for node in nodes_of(adapter.core_schema) if (plugin := mark_of(node, PLUGIN))]
+
+
+def takes_text(adapter: TypeAdapter[Any]) -> bool:
+    """Whether an adapter's type is itself a Zarr field, and so takes `JSONText`."""
+    return mark_of(adapter.core_schema, PLUGIN) is not None
+
+
+def json_schema_within(adapter: TypeAdapter[Any], handler: Any) -> Any:
+    """The JSON Schema of an adapter's type, as a part of the one that the handler is making."""
+    return handler(core_schema.list_schema(adapter.core_schema))["items"]
 
 
 def _adjusted(
@@ -145,12 +184,12 @@ def _adjusted(
             raise refuse("a recursive type") from None
 
     def plugins_in(node: Schema) -> list[Plugin]:
-        return [plugin for n in nodes_of(node, resolve) if (plugin := mark_of(n, "zarr_plugin"))]
+        return [plugin for n in nodes_of(node, resolve) if (plugin := mark_of(n, PLUGIN))]
 
     def visit(node: Schema, within: tuple[str, ...] = ()) -> Schema:
         if all(change(plugin) == plugin for plugin in plugins_in(node)):
             return node
-        if plugin := mark_of(node, "zarr_plugin"):
+        if plugin := mark_of(node, PLUGIN):
             return change(plugin).schema(handler)
         if node["type"] in ("model", "dataclass"):
             # Pydantic takes their instances unchecked, and reuses the class's own validator.
@@ -185,10 +224,11 @@ class InContext:
         applied = []
 
         def change(plugin: Plugin) -> Plugin:
-            if not isinstance(self.context, type(plugin.reading._default_context)):
+            if not plugin.field.takes(self.context):
                 return plugin
             applied.append(plugin)
-            return replace(plugin, context=self.context)
+            others = (c for c in plugin.contexts if type(c) is not type(self.context))
+            return replace(plugin, contexts=(self.context, *others))
 
         schema = _adjusted(source, handler, self, change)
         if not applied:

@@ -11,10 +11,11 @@ from functools import partial
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler, RootModel
-from pydantic_core import SchemaSerializer, core_schema
+from pydantic_core import core_schema
 
-from zarr_metadata.definition.core_schemas import Schema, mark_of, marked, nodes_of
-from zarr_metadata.json_values.views import Written
+from zarr_metadata.definition.bridge.core_schemas import PLUGIN, Schema, mark_of, marked, nodes_of
+from zarr_metadata.definition.bridge.json_types import serializer_of
+from zarr_metadata.json_values.views import HoldsTree
 
 
 def keep_non_finite(handler: GetCoreSchemaHandler) -> None:
@@ -33,7 +34,7 @@ def _adjust(schema: Schema) -> Schema:
 
     def holds_document(node: Schema) -> bool:
         inside = nodes_of(node, lambda reference: definitions.get(reference["schema_ref"]))
-        return any(mark_of(inner, "zarr_plugin") for inner in inside)
+        return any(mark_of(inner, PLUGIN) for inner in inside)
 
     for node in nodes_of(schema):
         serializer = node.get("serialization")
@@ -69,7 +70,7 @@ def _is_only_documents(value: Any) -> bool:
         return _is_only_documents(value.root)
     if isinstance(value, dict | list | tuple):
         return all(map(_is_only_documents, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Written | str | int | None)
+    return isinstance(value, HoldsTree | str | int | None)
 
 
 class _Verbatim:
@@ -78,9 +79,4 @@ class _Verbatim:
     def __init__(self, value: Any) -> None:
         self.value = value
 
-    __pydantic_serializer__ = SchemaSerializer(
-        core_schema.any_schema(
-            serialization=core_schema.plain_serializer_function_ser_schema(lambda self: self.value)
-        ),
-        {"ser_json_inf_nan": "constants"},
-    )
+    __pydantic_serializer__ = serializer_of(lambda self: self.value)

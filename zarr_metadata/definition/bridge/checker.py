@@ -1,19 +1,25 @@
 """Running pydantic on one part of a tree, to get problems and whatever can still be used."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import CoreConfig, ErrorDetails, SchemaValidator, ValidationError, core_schema
 
-from zarr_metadata import limits
-from zarr_metadata.definition.configuration import STRICT
-from zarr_metadata.definition.core_schemas import Schema, for_json, mark_of, rewrite
-from zarr_metadata.definition.messages import problems_of
+from zarr_metadata.definition.bridge.configuration import OUTSIDE_A_READ, STRICT
+from zarr_metadata.definition.bridge.core_schemas import (
+    SLOT,
+    Schema,
+    for_json,
+    mark_of,
+    nodes_of,
+    rewrite,
+)
+from zarr_metadata.definition.bridge.messages import problems_of
 from zarr_metadata.json_values.views import fingerprint
-from zarr_metadata.problems import LEFT_OUT, ValidationProblem
+from zarr_metadata.problems import TOO_MANY_PROBLEMS, ValidationProblem
 
 _CONFIG = CoreConfig(strict=True, allow_inf_nan=False)
 _BUILDING = threading.RLock()  # pydantic's deferred build of a class is not safe under threads
@@ -30,7 +36,10 @@ def schema_of(type_: Any) -> Schema:
     with _BUILDING:
         if is_model(type_):
             type_.model_rebuild()
-            return type_.__pydantic_core_schema__
+            return rewrite(
+                type_.__pydantic_core_schema__,
+                lambda node: node["schema"] if mark_of(node, OUTSIDE_A_READ) else node,
+            )
         # The tuple lets any type take a config.
         schema: Schema = TypeAdapter(tuple[type_], config=STRICT).core_schema
     outer = schema.get("schema", schema)
@@ -55,12 +64,15 @@ class Checker:
 
     @cached_property
     def holds_declarations(self) -> bool:
-        return any(mark_of(node, "zarr_slot") for node in self._nodes)
+        return any(mark_of(node, SLOT) for node in nodes_of(self.schema))
 
     def problems(
-        self, error: ValidationError, tree: Any, scope: Any = None
+        self, error: ValidationError, tree: Any, scope: Any = None, whose: str = ""
     ) -> list[ValidationProblem]:
-        """The problems behind an error of `validate`, which stops early in a long list."""
+        """The problems behind an error of `validate`, which stops early in a long list.
+
+        `whose` follows what each message says was expected, as in " for uint8".
+        """
         errors = error.errors(include_url=False) if error.error_count() <= _SAMPLE else []
         cut: set[int] = set()
         if self._stops_early or not errors:
@@ -69,8 +81,18 @@ class Checker:
             more = [e for e in self.every_error(sample, scope) if id(e["input"]) not in cut]
             known = {e["loc"] for e in more}
             errors = more + [e for e in errors if e["loc"] not in known]
-        problems = problems_of(errors, tree, self.keys)
-        return [*problems[: limits.PROBLEMS], LEFT_OUT] if cut else problems
+        problems = problems_of(errors, tree, self.keys, whose)
+        return [*problems, TOO_MANY_PROBLEMS] if cut else problems
+
+    def read(
+        self, tree: Any, scope: Any = None
+    ) -> tuple[dict[str, Any], Sequence[ValidationProblem]]:
+        """For the schema of an object: the members that are right, and the problems of the others."""
+        try:
+            return self.validate(tree, context=scope), ()
+        except ValidationError as error:
+            problems = self.problems(error, tree, scope)
+            return self.salvage(tree, problems, scope), problems
 
     def every_error(self, tree: Any, scope: Any) -> list[ErrorDetails]:
         """Pydantic's errors without stopping early, for a tree of modest size."""
@@ -80,8 +102,11 @@ class Checker:
             return error.errors(include_url=False)
         return []
 
-    def salvage(self, tree: Any, broken: Collection[object], scope: Any = None) -> dict[str, Any]:
-        """The fields of an object that has problems, parsed, but for those whose keys are broken."""
+    def salvage(
+        self, tree: Any, problems: Sequence[ValidationProblem], scope: Any
+    ) -> dict[str, Any]:
+        """The fields of an object, parsed, except those in which its problems lie."""
+        broken = {problem.loc[0] for problem in problems if problem.loc}
         if type(tree) is not dict or not self._fields:
             return {}
         sound = {key: tree[key] for key in self._names if key in tree and key not in broken}
@@ -112,14 +137,8 @@ class Checker:
         return {alias if type(alias) is str else name: name for name, alias in aliases.items()}
 
     @cached_property
-    def _nodes(self) -> list[Schema]:
-        nodes: list[Schema] = []
-        rewrite(self.schema, lambda node: nodes.append(node) or node)  # type: ignore[func-returns-value]
-        return nodes
-
-    @cached_property
     def _stops_early(self) -> bool:
-        return any(node.get("fail_fast") for node in self._nodes)
+        return any(node.get("fail_fast") for node in nodes_of(self.schema))
 
     @cached_property
     def _fields(self) -> dict[str, Schema]:

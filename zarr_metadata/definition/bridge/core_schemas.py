@@ -12,6 +12,8 @@ from zarr_metadata.json_values.views import copied, view
 Schema: TypeAlias = Any  # a core schema, taken apart as the plain dict that it is
 
 _CHILDREN = {"schema", "items_schema", "values_schema", "choices", "fields", "steps", "definitions"}
+SLOT = "zarr_slot"  # marks a field that holds a declaration, with the kind to read it as
+PLUGIN = "zarr_plugin"  # marks a field that holds a model or a reading, with its `Plugin`
 _MAY_CHANGE_INPUT = {"function-before", "function-wrap", "function-plain"}
 _FROM_TEXT = {"date", "datetime", "time", "timedelta", "uuid"}
 _TYPES: dict[type, Callable[..., Schema]] = {
@@ -23,22 +25,13 @@ _TYPES: dict[type, Callable[..., Schema]] = {
 
 def rewrite(schema: Schema, change: Callable[[Schema], Schema], skip: str = "") -> Schema:
     """A copy with `change` applied to each node, leaves first, except under those marked `skip`."""
-    if isinstance(schema, list | tuple):
-        return type(schema)(rewrite(item, change, skip) for item in schema)
-    if not isinstance(schema, dict):
-        return schema
-    if not isinstance(schema.get("type"), str):  # fields by name, or choices by tag
-        return {key: rewrite(item, change, skip) for key, item in schema.items()}
     if mark_of(schema, skip):
         return schema
-    return change({k: rewrite(v, change, skip) if k in _CHILDREN else v for k, v in schema.items()})
+    return change(with_children(schema, lambda child: rewrite(child, change, skip)))
 
 
 def with_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
-    """A copy of a node with `change` applied to each schema directly in it.
-
-    Unlike `rewrite`, which is for configurations, it knows every place where one can be.
-    """
+    """A copy of a node with `change` applied to each schema directly in it."""
 
     def visit(part: Any) -> Any:
         if isinstance(part, list | tuple):
@@ -50,9 +43,13 @@ def with_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
         return {key: visit(item) for key, item in part.items()}  # fields by name, or by tag
 
     return {
-        key: visit(part) if key in _CHILDREN or key.endswith("_schema") else part
+        key: visit(part) if key in _CHILDREN or _is_inner_schema(key) else part
         for key, part in node.items()
     }
+
+
+def _is_inner_schema(key: str) -> bool:
+    return key.endswith("_schema") and key != "json_schema_input_schema"
 
 
 def nodes_of(
@@ -109,11 +106,11 @@ def _for_json(schema: Schema) -> Schema:
             short = core_schema.list_schema(max_length=limits.LIST_LENGTH, strict=False)
             chain = core_schema.chain_schema([short, schema])
             return marked(chain, pydantic_js_functions=[_as_last_step])
-    if kind in ("list", "dict", "any") and not mark_of(schema, "zarr_slot"):
+    if kind in ("list", "dict", "any") and not mark_of(schema, SLOT):
         return core_schema.no_info_after_validator_function(view, schema)
     if kind == "default":
         return _with_frozen_default(schema)
-    if kind in _MAY_CHANGE_INPUT and not mark_of(schema, "zarr_slot"):
+    if kind in _MAY_CHANGE_INPUT and not mark_of(schema, SLOT):
         inner = {key: value for key, value in schema.items() if key != "ref"}
         copy = partial(copied, array=list)
         return core_schema.no_info_before_validator_function(copy, inner, ref=schema.get("ref"))

@@ -1,4 +1,7 @@
-"""The parameters of numcodecs' codecs, with its defaults, and within what it can run."""
+"""The parameters of numcodecs' codecs, with its defaults, and within what it can run.
+
+An instance is always valid, and may stand where its codec would: `update(compressor=Zstd(level=3))`.
+"""
 
 import codecs
 import re
@@ -8,11 +11,43 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
 
-from zarr_metadata._wording import show
-from zarr_metadata.definition.configuration import Configuration, Natural
+from zarr_metadata.definition.bridge.configuration import Configuration, Natural
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.problems import ValidationProblem, expected, missing
 from zarr_metadata.v2.typestrs import is_integer, is_ticks, item_size, kind
+from zarr_metadata.wording import show
+
+__all__ = [
+    "Adler32",
+    "AsType",
+    "Base64",
+    "BitRound",
+    "Blosc",
+    "Bz2",
+    "Categorize",
+    "Crc32",
+    "Crc32c",
+    "Delta",
+    "FixedScaleOffset",
+    "Fletcher32",
+    "Gzip",
+    "Jenkins",
+    "Json",
+    "Lz4",
+    "Lzma",
+    "MsgPack",
+    "PCodec",
+    "PackBits",
+    "Pickle",
+    "Quantize",
+    "Shuffle",
+    "VLenArray",
+    "VLenBytes",
+    "VLenUtf8",
+    "Zfpy",
+    "Zlib",
+    "Zstd",
+]
 
 Int32 = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 Size = Annotated[int, Field(ge=0, lt=2**31)]
@@ -58,7 +93,11 @@ Decoded = Annotated[
 ]
 
 
-class Deflate(Configuration):
+class Gzip(Configuration):
+    level: Annotated[int, Field(ge=-1, le=9)] = 1
+
+
+class Zlib(Configuration):
     level: Annotated[int, Field(ge=-1, le=9)] = 1
 
 
@@ -143,7 +182,14 @@ class Delta(Configuration):
     astype: Scalar | None = None
 
 
-def _casts(codec: Delta, astypes: dict[str, str], what: str) -> Problems:
+class FixedScaleOffset(Configuration):
+    dtype: Scalar
+    astype: Scalar | None = None
+    offset: int | float
+    scale: int | float
+
+
+def _casts(codec: Delta | FixedScaleOffset, astypes: dict[str, str], what: str) -> Problems:
     """`astypes` has each kind of dtype that the filter runs on, with the kinds it can store it as."""
     if kind(codec.dtype) not in astypes:
         yield expected(("dtype",), "codec_data_type", what, codec.dtype)
@@ -163,13 +209,8 @@ def delta_casts(codec: Delta) -> Problems:
     return _casts(codec, astypes, "a dtype of numbers or durations")
 
 
-def scaling_casts(codec: Delta) -> Problems:
+def scaling_casts(codec: FixedScaleOffset) -> Problems:
     return _casts(codec, dict.fromkeys("biuf", "biufcm") | {"c": "c"}, "a dtype of numbers")
-
-
-class FixedScaleOffset(Delta):
-    offset: int | float
-    scale: int | float
 
 
 def scale_is_not_zero(codec: FixedScaleOffset) -> Problems:
@@ -234,17 +275,41 @@ def shuffle_has_size(codec: Shuffle) -> Problems:
         yield expected(("elementsize",), "out_of_range", what, 0)
 
 
-class Checksum(Configuration):
+class Adler32(Configuration):
     location: Literal["start", "end"] | None = "start"
 
 
-class TrailingChecksum(Configuration):
+class Crc32(Configuration):
+    location: Literal["start", "end"] | None = "start"
+
+
+class Crc32c(Configuration):
     location: Literal["start", "end"] | None = "end"
 
 
 class Jenkins(Configuration):
     initval: Annotated[int, Field(ge=0, lt=2**32)] = 0
     prefix: None = None  # numcodecs takes only bytes, which JSON cannot hold
+
+
+class Base64(Configuration):
+    """It has no parameters."""
+
+
+class Fletcher32(Configuration):
+    """It has no parameters."""
+
+
+class PackBits(Configuration):
+    """It has no parameters."""
+
+
+class VLenBytes(Configuration):
+    """It has no parameters."""
+
+
+class VLenUtf8(Configuration):
+    """It has no parameters."""
 
 
 class VLenArray(Configuration):

@@ -1,0 +1,106 @@
+"""The one read that every reader, constructor and pydantic field ends in."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from zarr_metadata.definition.context import Context
+from zarr_metadata.json_values.load import load
+from zarr_metadata.json_values.views import UNSET
+from zarr_metadata.model.record import DocumentKind, Record
+from zarr_metadata.model.repairs.finding import marked_repairable
+from zarr_metadata.problems import Collector, MetadataValidationError, ValidationProblem, under
+from zarr_metadata.v3 import envelope
+
+R = TypeVar("R")
+
+# Models and readings are frozen, and only a read makes them.
+_new, _set = object.__new__, object.__setattr__
+
+
+def read(kind: DocumentKind[R], value: object, context: object) -> R:
+    """The reading of bytes or of parsed JSON, in the context that a user gave."""
+    context = kind.format.require_context(context)
+    tree, problems = load(value)
+    reading = read_tree(kind, tree, context)
+    return with_load_problems(reading, problems) if problems else reading
+
+
+def read_tree(kind: DocumentKind[R], tree: Any, context: Context) -> R:
+    """The reading of a tree that nothing will change."""
+    if kind.choose is not None:
+        kind = kind.choose(tree)
+    record, problems = Record(kind, tree, context), Collector()
+    kind.scan(record, problems)
+    if problems:
+        return reading_from(record, marked_repairable(record, problems.listed()), None)  # type: ignore[no-any-return]
+    return reading_from(record, (), model_from(record, kind.model))  # type: ignore[no-any-return]
+
+
+def reading_from(record: Record, problems: tuple[ValidationProblem, ...], model: Any) -> Any:
+    reading = _new(record.kind.reading)
+    _set(reading, "__dict__", {"record": record, "problems": problems, "metadata": model})
+    return reading
+
+
+def model_from(record: Record, cls: Any) -> Any:
+    """The model of a record without problems. The class may be a user's subclass."""
+    model = _new(cls)
+    _set(model, "__dict__", record.members if cls is record.kind.model else record.members.copy())
+    _set(model, "record", record)
+    return model
+
+
+def require_model(reading: Any, cls: Any = object) -> Any:
+    """A reading's model, as an instance of the class. Raises `MetadataValidationError`."""
+    if (model := reading.metadata) is None:
+        raise MetadataValidationError(reading.problems)
+    return model if isinstance(model, cls) else model_from(model.record, cls)
+
+
+def amended(reading: R, problems: Iterable[ValidationProblem]) -> R:
+    """The same reading with these problems for its own, and so with no model if there are any."""
+    found = Collector()
+    found.add(problems)
+    return _copy(reading, problems=found.listed(), metadata=None) if found else reading
+
+
+def _copy(reading: R, **changes: object) -> R:
+    copy = _new(type(reading))
+    _set(copy, "__dict__", vars(reading) | changes)
+    return copy
+
+
+def with_load_problems(reading: Any, earlier: Sequence[ValidationProblem]) -> Any:
+    """With the problems of the parts that were not JSON, in place of what was made of those parts."""
+    if reading.record.tree is UNSET:
+        return amended(reading, earlier)
+    places = {problem.loc for problem in earlier}
+    return (
+        amended(reading, [*earlier, *(p for p in reading.problems if p.loc not in places)])
+        if earlier
+        else reading
+    )
+
+
+def consolidated_in(record: Record) -> Any:
+    """The reading of the entries in a v3 group's consolidated metadata, or None if it has none.
+
+    The member need not be claimed: zarr-python reads the entries, whatever a context leaves out.
+    """
+    if record.consolidated is None and record.extra_fields and record.kind.node_type == "group":
+        member = record.extra_fields.get(envelope.KEY)
+        tree = None if member is None or member.problems else member.tree
+        if type(tree) is dict and type(tree.get("metadata")) is dict:
+            record.consolidated = read_tree(record.kind.inner, tree, record.context)
+    return record.consolidated
+
+
+def with_entries(reading: Any) -> Any:
+    """The reading, with what is found in its consolidated entries if it is of a v3 group."""
+    if reading.covers_entries or (entries := consolidated_in(reading.record)) is None:
+        return reading
+    known = {
+        problem.loc for problem in reading.problems
+    }  # a part that was not JSON is there already
+    more = [p for p in under((envelope.KEY,), entries.problems) if p.loc not in known]
+    return amended(_copy(reading, covers_entries=True), [*reading.problems, *more])

@@ -1,0 +1,1 @@
+"""Undoing the known bugs of writers. `bugs.py` has each one."""
