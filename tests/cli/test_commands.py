@@ -236,3 +236,24 @@ def test_a_terminal_gets_colour_unless_it_declines(no_color):
     subprocess.run(command, stdout=theirs, env=os.environ | {"NO_COLOR": no_color, "TERM": "xterm"})
     assert (b"\x1b[" in os.read(ours, 10_000)) == (not no_color)
     os.close(ours), os.close(theirs)
+
+
+def test_a_json_entry_has_its_place_and_hint(run):
+    files = {"zarr.json": array(dimension_names=None), "torn.json": b'{\n "a": tru}'}
+    report = json.loads(run("validate zarr.json torn.json --format json", files)[1])
+    repairable, torn = report["problems"]
+    keys = "file line column loc message kind code input repairable hint"
+    assert repairable.keys() == set(keys.split()) and "repair" in repairable["hint"]
+    assert repairable["repairable"] and (torn["line"], torn["column"]) == (2, 10)
+
+
+def test_other_names_and_other_house_rules_are_not_folded(run, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    rules = (
+        b"from zarr_metadata import ValidationProblem\nfrom zarr_metadata.policy import Policy\n"
+    )
+    rules += b"P = Policy(rules=[lambda node: [ValidationProblem((), m) for m in 'abcde']], node_type='group')"
+    files = {f"s/a{i}/zarr.json": array(data_type=f"acme.t{i}") for i in range(5)}
+    files |= {"s/zarr.json": group(), "fold_rules.py": rules}
+    _, output = run("validate s --policy fold_rules:P", files)
+    assert output.count("[unclaimed]") == output.count("[custom]") == 5

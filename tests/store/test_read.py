@@ -196,7 +196,7 @@ def test_the_size_limit_holds_before_loading(tmp_path, http, monkeypatch):
         hierarchy = read_hierarchy(store)
         assert (
             found(hierarchy) == ["zarr.json too_large"]
-            and type(hierarchy._files["zarr.json"]) is not bytes
+            and type(hierarchy.files["zarr.json"]) is not bytes
         )
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from zarr_metadata import json_schema
 from zarr_metadata.cli import output
-from zarr_metadata.cli.findings import findings_in
 from zarr_metadata.cli.lines import say, say_json, without_secrets_of
 from zarr_metadata.cli.options import (
     Anonymous,
@@ -21,10 +21,10 @@ from zarr_metadata.cli.options import (
     Targets,
     null_fill_from,
 )
-from zarr_metadata.cli.output import Outcome
+from zarr_metadata.cli.output import Entry, Outcome
 from zarr_metadata.cli.usage import Commands
+from zarr_metadata.hierarchy.tree import NOT_READ, findings_by_file
 from zarr_metadata.store import Hierarchy, StoreError, diff_hierarchies
-from zarr_metadata.store.hierarchy import NOT_READ
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import without_secrets
 from zarr_metadata.store.target import Target, file_or_store_at
@@ -82,14 +82,16 @@ def _read(target: Target, settings: Settings) -> Hierarchy:
 
 
 def _found(target: Target, hierarchy: Hierarchy) -> Hierarchy:
-    if target.file is None and not hierarchy.nodes and not hierarchy._files:
+    if target.file is None and not hierarchy.nodes and not hierarchy.files:
         raise StoreError(f"cannot read {target.root}: it has no zarr.json, .zgroup or .zarray")
     return hierarchy
 
 
 def _add(outcome: Outcome, target: Target, hierarchy: Hierarchy) -> None:
     outcome.nodes += len(hierarchy.nodes)
-    outcome.findings += findings_in(target, hierarchy)
+    name = target.name_of(target.file or "")
+    for key, findings in findings_by_file(hierarchy, partial(target.bytes_of, hierarchy)):
+        outcome.entries += (Entry(name, target.name_of(key), finding) for finding in findings)
     outcome.unclaimed |= {
         (target.name_of(str(loc[0])), loc[1:]) for loc in hierarchy.unclaimed_declarations
     }
@@ -119,13 +121,13 @@ def validate(
             _add(outcome, target, _read(target, settings))
     # A node's `.zarray` and `.zattrs` may both have been named, or a store and a part of it. Each
     # finding counts once, for the innermost target, so that folding cannot hide that target.
-    innermost = sorted(outcome.findings, key=lambda finding: len(finding.target))
-    kept = {(f.file, f.problem): f for f in innermost}
-    outcome.findings = [f for f in outcome.findings if kept[f.file, f.problem] is f]
+    innermost = sorted(outcome.entries, key=lambda entry: len(entry.target))
+    kept = {(e.file, e.finding.problem): e for e in innermost}
+    outcome.entries = [e for e in outcome.entries if kept[e.file, e.finding.problem] is e]
     {"text": output.as_text, "json": output.as_json, "github": output.as_github}[format](outcome)
     if outcome.errors or outcome.problems:
         raise typer.Exit(UNREADABLE if outcome.errors else PROBLEMS)
-    raise typer.Exit(UNCLAIMED if outcome.findings and not allow_unclaimed else 0)
+    raise typer.Exit(UNCLAIMED if outcome.entries and not allow_unclaimed else 0)
 
 
 @app.command()
@@ -151,7 +153,7 @@ def repair(
             with output.progress() as settings.progress:
                 result = target.repair(settings, write=write, null_fill=fill_value)
             for file in result.files:
-                output.show_change(target.name_of(file.key), file._planned)
+                output.show_change(target.name_of(file.key), file)
                 files, repairs = files + 1, repairs + len(file.repairs)
             _add(outcome, target, _found(target, result.hierarchy))
     done = f"{count(repairs, 'repair')} in {count(files, 'file')}"
@@ -177,32 +179,8 @@ def diff(
     """
     outcome, sides = Outcome(), []
     for location in a, b:
-        name = without_secrets(location)
         with _trying(location, outcome), file_or_store_at(location, anonymous) as target:
-            sides.append(side := _read(target, Settings(context, (), depth)))
-            for problem in side.problems:
-                is_unread = (side._ends or {}).get(str(problem.loc[0])) == NOT_READ
-                if is_unread or problem.kind == "invalid_json" or problem.code == "too_large":
-                    raise StoreError(
-                        f"cannot compare {target.name_of(str(problem.loc[0]))}: {problem.message}"
-                    )
-            root = side.nodes.get("")
-            if (
-                not target.source.can_list
-                and not target.file
-                and root
-                and root.node_type == "group"
-                and len(side.nodes) == 1
-                and depth != 0
-            ):
-                raise StoreError(f"cannot compare {name}: plain HTTP needs consolidated metadata")
-            if side.problems:
-                say(
-                    f"note: {name} has problems, and a node that has some is compared as written",
-                    error=True,
-                )
-            for note in () if target.file else side.unchecked:
-                say(f"not compared: {name}: {note}", error=True)
+            sides.append(_side(without_secrets(location), target, Settings(context, (), depth)))
     if outcome.errors:
         raise typer.Exit(UNREADABLE)
     found = 0
@@ -211,6 +189,25 @@ def diff(
         found += 1
     say(f"{count(found, 'difference')}." if found else "No differences.")
     raise typer.Exit(1 if found else 0)
+
+
+def _side(name: str, target: Target, settings: Settings) -> Hierarchy:
+    """One side of a comparison. It is refused if a part that was not read would seem to be missing."""
+    side = _read(target, settings)
+    for problem in side.problems:
+        key = str(problem.loc[0])
+        is_unread = side.stops.get(key) == NOT_READ
+        if is_unread or problem.kind == "invalid_json" or problem.code == "too_large":
+            raise StoreError(f"cannot compare {target.name_of(key)}: {problem.message}")
+    is_lone_group = side.nodes.keys() == {""} and side.nodes[""].node_type == "group"
+    if is_lone_group and not (target.source.can_list or target.file or settings.depth == 0):
+        raise StoreError(f"cannot compare {name}: plain HTTP needs consolidated metadata")
+    if side.problems:
+        note = f"{name} has problems, and a node that has some is compared as written"
+        say(f"note: {note}", error=True)
+    for note in () if target.file else side.unchecked:
+        say(f"not compared: {name}: {note}", error=True)
+    return side
 
 
 @app.command()

@@ -3,28 +3,18 @@
 import os
 import sys
 from importlib import import_module
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar, cast
 
 import typer
 
 from zarr_metadata.definition import Context
 from zarr_metadata.json_values.load import load
+from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.hints import NAMED_CONTEXTS
+from zarr_metadata.pickles import built_in
 from zarr_metadata.policy import Policy
-from zarr_metadata.v2.definition import CORE_V2_CONTEXT
-from zarr_metadata.v3.definition import (
-    CORE_AND_EXTENSIONS_CONTEXT,
-    CORE_CONTEXT,
-    ZARR_PYTHON_CONTEXT,
-)
 
 T = TypeVar("T")
-
-CONTEXTS: dict[str, Context] = {
-    "core": CORE_CONTEXT,
-    "extensions": CORE_AND_EXTENSIONS_CONTEXT,
-    "zarr-python": ZARR_PYTHON_CONTEXT,
-    "v2": CORE_V2_CONTEXT,
-}
 
 
 def _imported(reference: str, of: type[T], choices: str = "") -> T:
@@ -34,7 +24,7 @@ def _imported(reference: str, of: type[T], choices: str = "") -> T:
     if os.getcwd() not in sys.path:  # as `python -m` does, but behind what is installed
         sys.path.append(os.getcwd())
     try:
-        found: Any = getattr(import_module(module), name)
+        found = getattr(import_module(module), name)
     except Exception as error:
         raise typer.BadParameter(
             f"cannot load {reference}: {type(error).__name__}: {error}"
@@ -47,14 +37,16 @@ def _imported(reference: str, of: type[T], choices: str = "") -> T:
 
 
 def _context(name: str) -> Context:
-    return CONTEXTS.get(name) or _imported(name, Context, ", ".join(CONTEXTS) + " or ")
+    if name in NAMED_CONTEXTS:
+        return cast(Context, built_in(*NAMED_CONTEXTS[name]))
+    return _imported(name, Context, ", ".join(NAMED_CONTEXTS) + " or ")
 
 
 def _policy(name: str) -> Policy:
     return _imported(name, Policy)
 
 
-def null_fill_from(text: str | None) -> Any:
+def null_fill_from(text: str | None) -> JSON:
     """The value that `--null-fill` names: JSON, or else the text itself."""
     if text is None:
         return None

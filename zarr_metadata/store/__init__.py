@@ -5,15 +5,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from zarr_metadata.definition.context import Context
+from zarr_metadata.hierarchy.compare import Difference, diff_hierarchies
+from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
+from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model.repairs.null_fill import chosen_fill
+from zarr_metadata.pickles import publish
 from zarr_metadata.policy import Policy
-from zarr_metadata.store.compare import Difference, diff_hierarchies
-from zarr_metadata.store.hierarchy import Hierarchy
-from zarr_metadata.store.repair import RepairedFile
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Location, StoreError
-from zarr_metadata.store.target import RepairedHierarchy, store_at
+from zarr_metadata.store.target import store_at
 
 __all__ = [
     "Difference",
@@ -26,6 +27,9 @@ __all__ = [
     "read_hierarchy_async",
     "repair_hierarchy",
 ]
+
+publish(__name__, Difference, Hierarchy, RepairedFile, RepairedHierarchy)
+StoreError.__module__ = __name__  # `publish` would leave it in `sources`, which is not public
 
 
 def read_hierarchy(

@@ -1,77 +1,36 @@
-"""The plan that repairs a store's files: only the text that is wrong changes."""
+"""Finding the files to repair. A node and its consolidated copies are repaired together."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from zarr_metadata import limits
-from zarr_metadata.json_values.parse import parse
-from zarr_metadata.json_values.text import Text
-from zarr_metadata.model import Repair, ZarrV3NodeMetadataReading
-from zarr_metadata.model.consolidated import may_lead_out
-from zarr_metadata.model.repairs.null_fill import NULL_FILL, is_contradicted
-from zarr_metadata.model.repairs.repair import applied, value_at
+from zarr_metadata.hierarchy.plan import PlanError, RepairedFile, repaired_file
+from zarr_metadata.json_values.load import load
+from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZMETADATA, key_of, may_lead_out
+from zarr_metadata.model.repairs.null_fill import NULL_FILL, copies_in, is_contradicted
+from zarr_metadata.model.repairs.repair import Repair, entry_path
 from zarr_metadata.model.repairs.repairing import repairs_for
-from zarr_metadata.model.v2_consolidated import key_of
-from zarr_metadata.problems import Loc
-from zarr_metadata.store.copies import Documents, groups_above, node_path
 from zarr_metadata.store.documents import read_file
-from zarr_metadata.store.hierarchy import Hierarchy
-from zarr_metadata.store.plan import Hunk, PlannedFile
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import Directory, Source, StoreError
-from zarr_metadata.wording import place
-
-
-@dataclass(frozen=True)
-class RepairedFile:
-    """A file that needs repairs.
-
-    Attributes:
-        key: Its key in the store. A consolidated copy above the store has `../` in it.
-        repairs: The changes, located in the file.
-        before: Its bytes as they were.
-        after: Its bytes with the repairs made, and nothing else changed.
-    """
-
-    key: str
-    repairs: tuple[Repair, ...]
-    before: bytes = field(repr=False)
-    after: bytes = field(repr=False)
-    _planned: PlannedFile = field(repr=False, compare=False)
+from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
+from zarr_metadata.store.write import groups_above
 
 
 class Candidate(NamedTuple):
-    """A file that may need repairs.
+    """A file that may need repairs."""
 
-    Attributes:
-        key: Its key, from the folder that is being repaired.
-        fetch: Gives its bytes. Only those of the files that change are held for long.
-        source: The store in which to look for its nodes' other documents, if it is part of one.
-        folder: Its folder in that source.
-        covers: Whether the node at a path from that folder is to be repaired.
-    """
-
-    key: str
-    fetch: Callable[[], Any]
-    source: Source | None
-    folder: str
-    covers: Callable[[str], bool] = lambda path: True
+    key: str  # from the folder that is being repaired
+    fetch: Callable[[], object]  # gives its bytes, so that only those that change are held for long
+    source: Source | None  # the store that has its nodes' other documents, if it is part of one
+    folder: str  # its folder in that source
+    covers: Callable[[str], bool] = lambda path: True  # whether to repair the node at this path
 
     @property
     def name(self) -> str:
         return self.key.rpartition("/")[2]
-
-
-def keys_of_originals(hierarchy: Hierarchy) -> list[str]:
-    """The files of the nodes that a file read alone has copies of."""
-    return [
-        key_of(path, "zarr.json" if isinstance(node, ZarrV3NodeMetadataReading) else ".zarray")
-        for path, node in hierarchy.nodes.items()
-        if not path or not may_lead_out(path)
-    ]
 
 
 def candidates_above(folder: str, *, and_below: bool) -> Iterator[Candidate]:
@@ -79,7 +38,7 @@ def candidates_above(folder: str, *, and_below: bool) -> Iterator[Candidate]:
     seen = set()
     # If a link leads to the node, there may be groups above the link and above the node itself.
     for above, path in *groups_above(folder), *groups_above(os.path.realpath(folder)):
-        for name in ("zarr.json", ".zmetadata") if path else (".zmetadata",):
+        for name in (ZARR_JSON, ZMETADATA) if path else (ZMETADATA,):
             file, source = os.path.join(above, name), Directory(above)
             if (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
@@ -93,49 +52,39 @@ def _is_at_or_below(node: str, and_below: bool, path: str) -> bool:
 
 
 def repaired_files(
-    candidates: Iterable[Candidate], settings: Settings, null_fill: Any
+    candidates: Iterable[Candidate], settings: Settings, null_fill: JSON
 ) -> list[RepairedFile]:
     """Those of the files that have repairs, each read back and found to be the repaired document."""
-    candidates, documents = list(candidates), Documents()
+    candidates = list(candidates)
+    # A null fill value stays if another document of the array has another value, so find them all.
+    copies: dict[Hashable, list[object]] = {}  # by the identity of the array's folder
     for file in candidates if null_fill is not None else ():
-        if file.source and file.name == "zarr.json":
-            documents.add_copies(file.source, file.folder, file.fetch())
+        if file.source and file.name == ZARR_JSON:
+            for path, document in copies_in(load(file.fetch())[0], file.folder):
+                if not may_lead_out(path):
+                    copies.setdefault(file.source.identity(path), []).append(document)
 
     def is_wanted(file: Candidate, repair: Repair) -> bool:
-        if not file.covers(path := node_path(repair)):
+        in_zmetadata = repair.loc[0] == "metadata"
+        entry = str(repair.loc[1]).rpartition("/")[0] if in_zmetadata else entry_path(repair.loc)
+        if not file.covers(entry):
             return False
-        if repair.code != NULL_FILL or file.source is None:
+        path = key_of(file.folder, entry).rstrip("/")
+        if repair.code != NULL_FILL or file.source is None or (path and may_lead_out(path)):
             return True
-        others = documents.of(file.source, key_of(file.folder, path).rstrip("/"))
+        own = load(file.source.get(key_of(path, ZARR_JSON)))[0]
+        others = own, *copies.get(file.source.identity(path), ())
         return not is_contradicted(repair, others, settings.context_for(3))
 
     files, size = [], 0
     for file in candidates:
-        if file.name == ".zattrs" or type(data := file.fetch()) is not bytes:
+        if file.name == ZATTRS or type(data := file.fetch()) is not bytes:
             continue
         possible = repairs_for(read_file(file.name, data, settings), null_fill)
         if repairs := tuple(repair for repair in possible if is_wanted(file, repair)):
             if (size := size + len(data)) > limits.DOCUMENT_BYTES:
-                most = f"{limits.DOCUMENT_BYTES // 2**20} MiB"
-                raise StoreError(
-                    f"cannot repair more than {most} at once: name a part of the store"
-                )
-            planned = _planned(file.key, data, repairs)
-            files.append(RepairedFile(file.key, repairs, data, planned.after, planned))
+                most = f"{limits.DOCUMENT_BYTES // 2**20} MiB at once"
+                raise StoreError(f"cannot repair more than {most}: name a part of the store")
+            with failing_as(f"change {file.key}", PlanError):
+                files.append(repaired_file(file.key, data, repairs))
     return files
-
-
-def _planned(key: str, data: bytes, repairs: tuple[Repair, ...]) -> PlannedFile:
-    document = applied(parse(data), repairs)
-    # A repair inside another's place, or at the same place, is part of that one's edit.
-    places = {repair.loc for repair in repairs}
-    reasons: dict[Loc, list[str]] = {}
-    for repair in repairs:
-        loc = repair.loc
-        outermost = next(loc[:n] for n in range(1, len(loc) + 1) if loc[:n] in places)
-        reason = f"{place(loc)}: {repair.reason} (written by {', '.join(repair.writers)})"
-        reasons.setdefault(outermost, []).append(reason)
-    text = Text(data)
-    edits = text.edits({loc: value_at(document, loc) for loc in reasons})
-    hunks = tuple(Hunk(edit, "; ".join(reasons[loc])) for loc, edit in edits.items())
-    return PlannedFile(key, data, text.edited(edits.values()), hunks, document)

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from zarr_metadata.definition.context import Context
+from zarr_metadata.model import Reading
 from zarr_metadata.policy import Policy
 from zarr_metadata.v2.kinds import ZarrV2Context
 from zarr_metadata.v3.kinds import ZarrV3Context
+
+R = TypeVar("R", bound=Reading[Any])
 
 
 @dataclass
@@ -31,11 +34,10 @@ class Settings:
             raise ValueError(f"expected a depth of at least 0, found {self.depth}")
 
     def context_for(self, zarr_format: int) -> Context | None:
-        return (
-            self.context if isinstance(self.context, ZarrV2Context) == (zarr_format == 2) else None
-        )
+        is_v2 = isinstance(self.context, ZarrV2Context)
+        return self.context if is_v2 == (zarr_format == 2) else None
 
-    def checked(self, reading: Any) -> Any:
+    def checked(self, reading: R) -> R:
         for policy in self.policies:
             reading = policy.check(reading)
         return reading

@@ -4,18 +4,15 @@ from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Lock
-from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.model.consolidated import may_lead_out
-from zarr_metadata.model.v2_consolidated import key_of
+from zarr_metadata.hierarchy.survey import Folder, Survey
+from zarr_metadata.hierarchy.tree import NOT_READ, depth_of
+from zarr_metadata.model.paths import key_of, may_lead_out, named
 from zarr_metadata.problems import ValidationProblem, past_limit
-from zarr_metadata.store.checks import Checks
-from zarr_metadata.store.folder import Folder, depth_of, fetch_node, named, read_folder
-from zarr_metadata.store.hierarchy import NOT_READ, Hierarchy
+from zarr_metadata.store.documents import Get, fetch_node, read_folder, to_keep
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import Source
-from zarr_metadata.v2.kinds import ZarrV2Context
+from zarr_metadata.store.sources import Directory, Remote, Source
 
 # The bytes that are kept to place problems in their lines. The rest are fetched again when needed.
 KEPT_BYTES = 32 * 2**20
@@ -24,27 +21,24 @@ LINKED_REPEATS = 100_000
 
 
 class Walk:
-    """One read of one store, as it would be with `new_files` in place of its own."""
+    """One read of one store. The source lists its folders, and `get` gives its files."""
 
-    def __init__(self, source: Source, settings: Settings, new_files: Mapping[str, bytes]) -> None:
-        self.source, self.settings, self.new_files = source, settings, new_files
-        self.formats = (2, 3) if isinstance(settings.context, ZarrV2Context) else (3, 2)
+    def __init__(self, source: Source, get: Get, settings: Settings) -> None:
+        self.source, self.get, self.settings = source, get, settings
+        # The format to try first is the context's, and below the root it is the root's.
+        self.formats = (2, 3) if settings.context_for(2) is not None else (3, 2)
         self.folders: dict[str, Folder] = {}
-        self.problems: list[ValidationProblem] = []
-        self.unchecked: list[str] = []
-        self.ends: dict[str, str] = {}  # what is below each folder at which the walk had to stop
+        lists_all = source.can_list and isinstance(source, Directory | Remote)
+        self.survey = Survey(self.folders, source.can_list, lists_all, depth=settings.depth)
         self.first_paths: dict[Hashable, str] = {}  # by a folder's identity
         self.repeats: dict[str, str] = {}  # from a path through a link to the folder's first path
         self.repeats_left, self.bytes_left, self.lock = LINKED_REPEATS, KEPT_BYTES, Lock()
         self.has_told_of_repeats = False  # a farm of links is cut off in thousands of places
         self.entries_below: dict[str, list[str]] = {}  # paths yet to follow, from each folder
 
-    def get(self, key: str) -> Any:
-        return self.new_files.get(key) or self.source.get(key)
-
-    def run(self) -> Hierarchy:
+    def run(self) -> Survey:
         pool = ThreadPoolExecutor(self.source.workers)
-        each: Any = pool.map if self.source.workers > 1 else map
+        each = pool.map if self.source.workers > 1 else map
         try:
             level = [""]
             while level:
@@ -58,8 +52,7 @@ class Walk:
         finally:
             pool.shutdown(cancel_futures=True)
         self.note_what_was_left()
-        found = Checks(self.folders, self.source).hierarchy(self.problems, self.unchecked)
-        return replace(found, _ends=self.ends, _depth=self.settings.depth)
+        return self.survey
 
     def visit(self, path: str) -> Folder:
         """Read one folder. This is the part that runs on several threads."""
@@ -70,14 +63,14 @@ class Walk:
             self.repeats_left -= len(entries) + len(problems) + len(first.unclaimed)
             return folder
         folder = read_folder(self.get, path, self.formats, self.settings)
-        if not (folder.may_have_findings and self.has_room_for(folder.files)):
-            folder.files = dict.fromkeys(folder.files)
+        is_kept = folder.may_have_findings and self.has_room_for(folder.files)
+        folder.files = to_keep(folder.files) if is_kept else dict.fromkeys(folder.files)
         if folder.may_have_children and not self.is_at_depth(path):
             folder.subfolders = sorted(self.source.folders(path)) if self.source.can_list else []
             folder.identity = self.source.identity(path)
         return folder
 
-    def has_room_for(self, files: Mapping[str, Any]) -> bool:
+    def has_room_for(self, files: Mapping[str, object]) -> bool:
         size = sum(len(data) for data in files.values() if type(data) is bytes)
         with self.lock:
             if fits := size <= self.bytes_left:
@@ -93,7 +86,7 @@ class Walk:
         if not path and folder.zarr_format:
             self.formats = (2, 3) if folder.zarr_format == 2 else (3, 2)
         if folder.node is not None and folder.node.node_type is None:
-            self.unchecked.append(f"what is below {named(path)}, which may not be a group")
+            self.survey.unchecked.append(f"what is below {named(path)}, which may not be a group")
         if folder.subfolders is None or self.is_at_depth(path):
             return ()
         names = folder.subfolders if self.source.can_list else self.names_in_entries(folder)
@@ -103,9 +96,8 @@ class Walk:
             problem = ValidationProblem((path,), message, code="link_loop")
             return self.stop(problem, f"a link back to /{above}")
         if names and depth_of(path) >= limits.STORE_DEPTH:
-            return self.stop(
-                past_limit((path,), "too_deep", f"{limits.STORE_DEPTH} levels of folders")
-            )
+            most = f"{limits.STORE_DEPTH} levels of folders"
+            return self.stop(past_limit((path,), "too_deep", most))
         if names and first != path:
             if len(names) > self.repeats_left:
                 most = f"{LINKED_REPEATS:,} nodes, entries and problems that links repeat"
@@ -118,9 +110,9 @@ class Walk:
     def stop(self, problem: ValidationProblem, below: str = NOT_READ) -> Sequence[str]:
         """Go no further than the folder at which a problem lies."""
         if problem.code != "too_large" or not self.has_told_of_repeats:
-            self.problems.append(problem)
+            self.survey.problems.append(problem)
         self.has_told_of_repeats |= problem.code == "too_large"
-        self.ends[str(problem.loc[0])] = below
+        self.survey.stops[str(problem.loc[0])] = below
         return ()
 
     def same_folder_above(self, folder: Folder) -> str | None:
@@ -139,10 +131,8 @@ class Walk:
             if not may_lead_out(entry):
                 entries.append(entry)
             elif entry:
-                path = named(key_of(folder.path, entry))
-                self.unchecked.append(
-                    f"{path}, which a server may take for a path out of the store"
-                )
+                why = "which a server may take for a path out of the store"
+                self.survey.unchecked.append(f"{named(key_of(folder.path, entry))}, {why}")
         names = set()
         for name, _, rest in (entry.partition("/") for entry in entries):
             names.add(name)
@@ -151,19 +141,19 @@ class Walk:
         return sorted(names)
 
     def note_what_was_left(self) -> None:
-        root = self.folders[""]
+        root, unchecked = self.folders[""], self.survey.unchecked
         if any(self.is_at_depth(f.path) and f.may_have_children for f in self.folders.values()):
-            self.unchecked.append(f"nodes below depth {self.settings.depth}")
+            unchecked.append(f"nodes below depth {self.settings.depth}")
         if not self.source.can_list and root.is_walked:
-            which = (
-                "that consolidated metadata leaves out" if root.consolidated else "below the root"
-            )
-            self.unchecked.append(f"nodes {which}, since plain HTTP cannot list a store")
+            left_out = "that consolidated metadata leaves out"
+            which = left_out if root.consolidated else "below the root"
+            unchecked.append(f"nodes {which}, since plain HTTP cannot list a store")
+        self.survey.dead_links = self.source.dead_links
         dead = sorted(self.source.dead_links, key=lambda path: (depth_of(path), path))
-        self.unchecked += [f"{named(path)}, a link to nothing" for path in dead]
-        other = 5 - root.zarr_format
+        unchecked += [f"{named(path)}, a link to nothing" for path in dead]
+        other = self.formats[1]
         # A server that cannot list often refuses a key that is not there.
         if root.zarr_format and self.source.can_list and fetch_node(self.get, "", other):
-            self.unchecked.append(
+            unchecked.append(
                 f"the v{other} metadata beside the v{root.zarr_format}, which a v{other} context selects"
             )

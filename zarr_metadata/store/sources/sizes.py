@@ -19,8 +19,7 @@ class Oversized(HoldsTree):
 
     problem: ValidationProblem = TOO_LARGE
 
-    @property
-    def _tree(self) -> Any:
+    def __tree__(self) -> Any:
         raise MetadataValidationError([self.problem])
 
 

@@ -1,61 +1,13 @@
-"""A plan is a set of new file contents. This checks one, shows it and writes it."""
+"""Writing a plan into a local folder."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import InitVar, dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from zarr_metadata.json_values.load import load
-from zarr_metadata.json_values.text import Edit, Text
-from zarr_metadata.json_values.views import text_of
+from zarr_metadata.hierarchy.plan import PlannedFile
+from zarr_metadata.model.paths import ZARR_JSON, ZGROUP, ZMETADATA
 from zarr_metadata.store import drafts
-from zarr_metadata.store.copies import groups_above
 from zarr_metadata.store.sources import StoreError, failing_as
-
-
-class Hunk(NamedTuple):
-    """One change to a file's text, and why it is made."""
-
-    edit: Edit
-    reason: str
-
-
-@dataclass(frozen=True)
-class PlannedFile:
-    """A file's new bytes. There is none whose bytes do not read back as `document`."""
-
-    key: str
-    before: bytes
-    after: bytes
-    hunks: tuple[Hunk, ...]
-    document: InitVar[Any]
-
-    def __post_init__(self, document: Any) -> None:
-        tree, problems = load(self.after)
-        if problems or text_of(tree) != text_of(document):
-            why = problems[0].message if problems else "it is another document"
-            raise StoreError(f"cannot change {self.key}: its new text does not read back: {why}")
-
-
-def diff_lines(name: str, file: PlannedFile) -> Iterator[str]:
-    """A diff for people, with long lines cut. Each line begins with `-`, `+`, `@` or a space."""
-    yield f"--- {name}"
-    yield f"+++ {name}"
-    text = Text(file.before)
-    for (start, end, new), reason in sorted(file.hunks):
-        yield f"@@ line {text.position(start)[0]} @@ {reason}"
-        head, tail = text.around(start, end)
-        was, now = (_lines(head + middle + tail) for middle in (text.text[start:end], new))
-        yield from ((" " if line in now else "-") + line for line in was)
-        yield from ("+" + line for line in now if line not in was)
-
-
-def _lines(text: str, most: int = 200) -> list[str]:
-    lines = (match[0] for match in islice(re.finditer(r"[^\r\n]+", text), most))
-    return [line if len(line) <= most else line[: most - 3] + "..." for line in lines]
 
 
 def write_plan(folder: str, files: Sequence[PlannedFile], node_paths: Iterable[str]) -> None:
@@ -87,13 +39,24 @@ def write_plan(folder: str, files: Sequence[PlannedFile], node_paths: Iterable[s
             raise StoreError(f"{error} ({progress})") from error
 
 
+def groups_above(folder: str) -> Iterator[tuple[str, str]]:
+    """A local folder and then each group that it lies in, with the path from there to the folder."""
+    above, path = os.path.abspath(folder), ""
+    yield above, path
+    while name := os.path.basename(above):
+        above, path = os.path.dirname(above), f"{name}/{path}".rstrip("/")
+        if not any(os.path.isfile(f"{above}/{file}") for file in (ZARR_JSON, ZGROUP, ZMETADATA)):
+            break
+        yield above, path
+
+
 def _roots(folder: str) -> set[Path]:
     """The real folders whose files are the store's own: this one, and the groups above it."""
-    *_, top = groups_above(folder)
-    store, real = Path(top.folder).resolve(), Path(folder).resolve()
+    *_, (top, _) = groups_above(folder)
+    store, real = Path(top).resolve(), Path(folder).resolve()
     if not real.is_relative_to(store):  # the folder is named by way of a link out of its store
         return {store}
-    return {store, *(Path(above.folder) for above in groups_above(str(real)))}
+    return {store, *(Path(above) for above, _ in groups_above(str(real)))}
 
 
 def _real_path(folder: str, key: str, roots: set[Path]) -> Path:

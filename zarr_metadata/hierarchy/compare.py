@@ -1,21 +1,23 @@
 """Where nodes differ in meaning: between two stores, or from their consolidated copies."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from zarr_metadata.hierarchy.tree import NOT_READ, Hierarchy, depth_of, paths_below
 from zarr_metadata.json_values.compare import differences
 from zarr_metadata.json_values.views import JSON, UNSET, copied, fingerprint, text_of
 from zarr_metadata.model import ZarrV3NodeMetadataReading
-from zarr_metadata.model.v2_consolidated import key_of
-from zarr_metadata.problems import Loc, ValidationProblem
-from zarr_metadata.store.folder import depth_of
-from zarr_metadata.store.hierarchy import NOT_READ, Hierarchy, paths_below
+from zarr_metadata.model.document import Document
+from zarr_metadata.model.paths import key_of
+from zarr_metadata.model.read import read_tree
+from zarr_metadata.model.readings import NodeReading
+from zarr_metadata.problems import Loc
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import place, printable, show
 
 
-def _shown(value: Any) -> str:
+def shown(value: object) -> str:
     return "nothing" if value is UNSET else show(value)
 
 
@@ -41,27 +43,30 @@ class Difference:
         if not self.loc and UNSET in (self.a, self.b):
             what = f"only in the {'second' if self.a is UNSET else 'first'}"
         else:
-            what = f"{place(self.loc)}: {_shown(self.a)} -> {_shown(self.b)}"
+            what = f"{place(self.loc)}: {shown(self.a)} -> {shown(self.b)}"
         if self.consolidated_in is not None:
             what += f" (by the consolidated metadata of /{self.consolidated_in})"
         return printable(f"/{self.path}: {what}")
 
 
-def _between(a: Any, b: Any) -> Iterator[tuple[Loc, Any, Any]]:
+def between(a: NodeReading, b: NodeReading) -> Iterator[tuple[Loc, Any, Any]]:
     """Where two nodes' readings differ. Those with problems have no meaning, only their text."""
-    if UNSET in (a._tree, b._tree) or fingerprint(a._tree) == fingerprint(b._tree):
+    left, right = a.record.tree, b.record.tree
+    if left is UNSET or right is UNSET or fingerprint(left) == fingerprint(right):
         return
-    models = _model(a), _model(b)
-    sides = [a._tree, b._tree] if None in models else [model._canonical() for model in models]
-    yield from differences(_own_members(a, sides[0]), _own_members(b, sides[1]))
+    if (model_a := model_of(a)) is not None and (model_b := model_of(b)) is not None:
+        left, right = model_a.to_canonical_json(), model_b.to_canonical_json()
+    yield from differences(_own_members(a, left), _own_members(b, right))
 
 
-def _model(node: Any) -> Any:
+def model_of(node: NodeReading) -> Document | None:
     """A node's model, whatever a policy thinks of it."""
-    return node._of(node._tree, node.context).metadata if node.problems else node.metadata
+    if node.problems:
+        node = read_tree(node.record.kind, node.record.tree, node.context)
+    return node.metadata
 
 
-def _own_members(node: Any, tree: Any) -> Any:
+def _own_members(node: NodeReading, tree: object) -> object:
     """Without empty attributes, and without a group's consolidated metadata, which is about others."""
     if type(tree) is not dict:
         return tree
@@ -79,14 +84,13 @@ def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
     for difference in _differences(a.nodes, b.nodes):
         told.add(_gist(difference))
         yield difference
-    ends_a, ends_b = a._ends or {}, b._ends or {}
-    for path in sorted({*ends_a, *ends_b}):
-        below = ends_a.get(path, UNSET), ends_b.get(path, UNSET)
+    for path in sorted({*a.stops, *b.stops}):
+        below = a.stops.get(path, UNSET), b.stops.get(path, UNSET)
         if below[0] != below[1] or NOT_READ in below:
             yield Difference(path, ("below",), *below)
-    depth = min((side._depth for side in (a, b) if side._depth is not None), default=None)
+    depth = min((side.depth for side in (a, b) if side.depth is not None), default=None)
     sides = [(side, sorted(side.nodes)) for side in (a, b)]
-    for group in sorted({*(a._consolidated or ()), *(b._consolidated or ())}):
+    for group in sorted({*a.consolidated, *b.consolidated}):
         if group and not (group in a.nodes and group in b.nodes):
             continue
         for difference in _differences(*(_seen_from(group, *side) for side in sides)):
@@ -96,18 +100,21 @@ def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
                 yield replace(difference, consolidated_in=group)
 
 
-def _differences(a: Mapping[str, Any], b: Mapping[str, Any]) -> Iterator[Difference]:
+def _differences(
+    a: Mapping[str, NodeReading], b: Mapping[str, NodeReading]
+) -> Iterator[Difference]:
     for path in sorted({*a, *b}):
-        pair = a.get(path), b.get(path)
-        if any(node is None or node._tree is UNSET for node in pair):
-            left, right = (
-                UNSET if n is None else "not JSON" if n._tree is UNSET else copied(n._tree)
-                for n in pair
-            )
-            yield Difference(path, (), left, right)
-        else:
-            for loc, left, right in _between(*pair):
+        if all(path in side and side[path].record.tree is not UNSET for side in (a, b)):
+            for loc, left, right in between(a[path], b[path]):
                 yield Difference(path, loc, copied(left), copied(right))
+        else:
+            yield Difference(path, (), _as_a_whole(a.get(path)), _as_a_whole(b.get(path)))
+
+
+def _as_a_whole(node: NodeReading | None) -> JSON:
+    if node is None:
+        return UNSET
+    return "not JSON" if node.record.tree is UNSET else copied(node.record.tree)
 
 
 def _gist(difference: Difference) -> object:
@@ -118,39 +125,13 @@ def _gist(difference: Difference) -> object:
     return difference.path, difference.loc, *(None if v is UNSET else text_of(v) for v in sides)
 
 
-def _seen_from(group: str, hierarchy: Hierarchy, paths: list[str]) -> dict[str, Any]:
+def _seen_from(group: str, hierarchy: Hierarchy, paths: list[str]) -> Mapping[str, NodeReading]:
     """The nodes that a reader finds who opens a group, and takes its consolidated metadata if any."""
     own = {group: hierarchy.nodes[group]} if group in hierarchy.nodes else {}
-    consolidated = (hierarchy._consolidated or {}).get(group)
+    consolidated = hierarchy.consolidated.get(group)
     if consolidated is None:
         return own | {path: hierarchy.nodes[path] for path in paths_below(paths, group)}
+    copies: dict[str, NodeReading]
     copies = {key_of(group, p) if p else group: copy for p, copy in consolidated.nodes.items()}
     # Only a `.zmetadata` has an entry for its own group.
     return copies | own if isinstance(own.get(group), ZarrV3NodeMetadataReading) else copies
-
-
-def stale(
-    consolidated: Any, actual: Mapping[str, Any], was_searched: Callable[[str], bool]
-) -> Iterable[ValidationProblem]:
-    """The problems of consolidated metadata that does not say what the nodes below it say."""
-    for path, node in actual.items():
-        if path not in consolidated.nodes:
-            message = f"expected an entry for the store's node {show(path, 200)}, found none"
-            yield ValidationProblem(
-                consolidated._entry(path, node), message, "missing_key", "missing_entry"
-            )
-            continue
-        if node.problems and _model(node) is None:
-            continue  # it is the node that needs mending, and its own problems say so
-        for loc, stored, copy in _between(node, consolidated.nodes[path]):
-            message = f"expected {_shown(stored)}, as the node itself has, found {_shown(copy)}"
-            found = None if copy is UNSET else copy
-            yield ValidationProblem(
-                consolidated._place(path, loc), message, code="stale_entry", input=found
-            )
-    for path in consolidated.nodes:
-        if path not in actual and was_searched(path):
-            message = f"expected an entry only for a node in the store, found {show(path, 200)}"
-            yield ValidationProblem(
-                consolidated._place(path, ()), message, "unknown_key", "extra_entry"
-            )
