@@ -13,7 +13,7 @@ import pytest
 from tests.helpers import ROOT
 from zarr_metadata import limits
 from zarr_metadata.definition.bridge import messages
-from zarr_metadata.model.repairs.writer_bugs import BUGS, OLD_NAME
+from zarr_metadata.model.repairs.bugs import BUGS
 from zarr_metadata.v2 import definition as v2
 from zarr_metadata.v3 import definition as v3
 
@@ -99,7 +99,7 @@ def test_the_table_of_claims():
 
 def test_the_tables_of_repairs_and_limits():
     assert set(re.findall(r"^\| `(\w+)`", text_of("repairs.md"), re.MULTILINE)) == {
-        bug.code for bug in [*BUGS, OLD_NAME]
+        bug.code for bug in BUGS
     }
     for name in filter(str.isupper, vars(limits)):
         value = getattr(limits, name)

@@ -15,7 +15,7 @@ PUBLIC = {
         ValidationProblem ZarrV2ArrayMetadata ZarrV2ArrayMetadataReading
         ZarrV2ConsolidatedMetadata ZarrV2ConsolidatedMetadataReading ZarrV2GroupMetadata
         ZarrV2GroupMetadataReading ZarrV2NodeMetadata
-        ZarrV2NodeMetadataReading ZarrV3ArrayMetadata
+        ZarrV2NodeMetadataReading ZarrV2UnknownNodeMetadataReading ZarrV3ArrayMetadata
         ZarrV3ArrayMetadataReading ZarrV3ConsolidatedMetadata ZarrV3ConsolidatedMetadataReading
         ZarrV3GroupMetadata ZarrV3GroupMetadataReading ZarrV3NodeMetadata
         ZarrV3NodeMetadataReading ZarrV3UnknownNodeMetadataReading node_metadata_from_json_v3
@@ -26,7 +26,7 @@ PUBLIC = {
         read_repaired_node_metadata_v3
     """,
     "problems": """
-        Loc MetadataValidationError Report ValidationProblem
+        Loc MetadataValidationError Report Unclaimed ValidationProblem
     """,
     "definition": """
         AcceptedDeclaration Configuration Context Declaration Definition InContext Omittable
@@ -42,6 +42,20 @@ PUBLIC = {
     """,
     "v2.definition": """
         CORE_V2_CONTEXT ZarrV2CodecDefinition ZarrV2Context ZarrV2DataTypeDefinition
+    """,
+    "v3.configurations": """
+        BitRound Blosc Bytes CastValue Conditional Crc32c Datetime64 DefaultKeys FixedLengthUtf32
+        Gzip N5Default NullTerminatedBytes PackBits RawBytes Rectilinear Regular Reshape ScalarMap
+        ScaleOffset Sharding Struct StructField Structured Timedelta64 Transpose V2Keys VLenBytes
+        VLenUtf8 Zfp Zstd
+    """,
+    "v2.configurations": """
+        Adler32 AsType Base64 BitRound Blosc Bz2 Categorize Crc32 Crc32c Delta FixedScaleOffset
+        Fletcher32 Gzip Jenkins Json Lz4 Lzma MsgPack PCodec PackBits Pickle Quantize Shuffle
+        VLenArray VLenBytes VLenUtf8 Zfpy Zlib Zstd
+    """,
+    "pickles": """
+        loads
     """,
     "policy": """
         Policy

@@ -2,11 +2,14 @@
 
 # pyright: strict, reportUnnecessaryTypeIgnoreComment=true
 
+from collections.abc import Iterator
 from typing import assert_never, assert_type
 
 import zarr_metadata as zm
 from zarr_metadata.policy import Policy
 from zarr_metadata.store import read_hierarchy
+from zarr_metadata.v3.configurations import Blosc, Bytes, Gzip, Regular, Sharding
+from zarr_metadata.v3.definition import BytesBytesCodecDefinition
 
 
 def narrow(node: zm.ZarrV3NodeMetadata) -> None:
@@ -36,3 +39,33 @@ def read(data: bytes) -> None:
         zm.ZarrV2ArrayMetadata | zm.ZarrV2GroupMetadata | None,
     )
     assert_type(read_hierarchy("data.zarr").problems, tuple[zm.ValidationProblem, ...])
+
+
+def codecs(array: zm.ZarrV3ArrayMetadata) -> None:
+    blosc = array.find_codec(Blosc)
+    assert_type(blosc, Blosc | None)
+    if blosc is not None:
+        assert_type(blosc.clevel, int)
+        print(blosc.clevle)  # type: ignore[attr-defined]
+    shard = Sharding(chunk_shape=[1], codecs=[Bytes(), Gzip(level=1)], index_codecs=["bytes"])
+    array.update(codecs=[shard], chunk_grid=Regular(chunk_shape=(1,)))
+    Sharding(chunk_shape=[1], codecs=[42], index_codecs=[])  # type: ignore[list-item]
+    assert_type(array.attributes_as(dict[str, int]), dict[str, int])
+
+
+def of_gzip(codec: Gzip) -> Iterator[zm.ValidationProblem]:
+    yield from ()
+
+
+def definitions() -> None:
+    good = BytesBytesCodecDefinition(name="ab", configuration=Gzip, rules=[of_gzip])
+    assert_type(good, BytesBytesCodecDefinition[Gzip])
+    BytesBytesCodecDefinition(name="ab", configuration=Blosc, rules=[of_gzip])  # type: ignore[list-item]
+    BytesBytesCodecDefinition(name="ab", configuration=Gzip, chunk_rules=[of_gzip])  # type: ignore[list-item]
+
+
+def nodes(path: str) -> None:
+    node = read_hierarchy("data.zarr").nodes[path]
+    if node.node_type == "array":
+        assert_type(node, zm.ZarrV3ArrayMetadataReading | zm.ZarrV2ArrayMetadataReading)
+        assert_type(node.shape, tuple[int, ...] | None)

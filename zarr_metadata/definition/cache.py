@@ -1,7 +1,6 @@
 """What a context remembers of the documents that it has read."""
 
 import threading
-from collections.abc import Hashable
 from typing import Any
 
 from zarr_metadata import limits
@@ -19,10 +18,11 @@ class Cache:
     longer than reading them does.
     """
 
-    __slots__ = ("_lock", "_seen", "_size", "entries")
+    __slots__ = ("_lock", "_seen", "_size", "entries", "new_in_a_row")
 
     def __init__(self) -> None:
-        self.entries: dict[Hashable, Any] = {}
+        self.entries: dict[object, Any] = {}
+        self.new_in_a_row = 0  # layouts; a race between threads only changes what is looked for
         self._seen: set[int] = set()
         self._size = 0
         self._lock = threading.Lock()
@@ -31,13 +31,14 @@ class Cache:
         """Note a text that is not in the cache. Returns whether it has come before."""
         sighting = hash(text)
         if sighting in self._seen:
+            self.new_in_a_row = 0
             return True
         if len(self._seen) > _SIGHTINGS:
             self._seen.clear()
         self._seen.add(sighting)
         return False
 
-    def keep(self, key: Hashable, text: str | bytes, value: Any) -> None:
+    def keep(self, key: object, text: str | bytes, value: Any) -> None:
         """Keep a value that has `problems` and was read from the text, unless it is large."""
         length = len(text) + 16 + 32 * len(value.problems)
         if length <= _LONGEST_TEXT:

@@ -27,7 +27,7 @@ class Context(Frozen):
     cache: Cache
     home: tuple[str, str] | None = None  # the module and the name of a built-in context
     _names: dict[tuple[type[Definition], str], Definition]
-    _exact: dict[tuple[type[Definition], str], Definition]
+    by_name: dict[Any, Definition]  # by kind and name, those that claim one name and not a family
     _families: tuple[Definition, ...]
 
     def _fill(self, name: str, definitions: Iterable[Definition]) -> Self:
@@ -41,7 +41,7 @@ class Context(Frozen):
                 if kind is family.kind and not other.pattern and family.claims(taken):
                     raise ScopeConflictError(f"two definitions claim the {kind.label} {taken!r}")
         exact = {key: definition for key, definition in names.items() if not definition.pattern}
-        vars(self).update(name=name, _names=names, _exact=exact, _families=families, cache=Cache())
+        vars(self).update(name=name, _names=names, by_name=exact, _families=families, cache=Cache())
         return self
 
     def _fill_slots(self, name: str, *slots: tuple[type[Definition], Iterable[Definition]]) -> None:
@@ -55,15 +55,12 @@ class Context(Frozen):
 
     def claimant(self, kind: type[D], name: str) -> D | None:
         """The definition that reads this name as this kind, if there is one."""
-        found = self.definition_of(kind.kind, name)
+        found = self.by_name.get((kind.kind, name)) or self.family_of(kind.kind, name)
         return found if isinstance(found, kind) else None
 
-    def definition_of(self, kind: type[Definition], name: Any) -> Definition | None:
-        # `claimant` for a read, which has a kind itself and may have no name.
-        found = self._exact.get((kind, name))
-        if found is not None or name is None:
-            return found
-        return next((d for d in self._families if d.kind is kind and d.claims(name)), None)
+    def family_of(self, kind: type[Definition], name: str | None) -> Definition | None:
+        families = self._families if name is not None else ()
+        return next((d for d in families if d.kind is kind and d.claims(name or "")), None)
 
     @overload
     def definitions(self) -> tuple[Definition, ...]: ...

@@ -56,7 +56,7 @@ def fact(declaration: Declaration | None, name: str) -> Any:
         return None
 
 
-def fill_problems(data_type: Declaration | None, tree: Any) -> list[ValidationProblem]:
+def fill_problems(data_type: Declaration | None, tree: Any) -> Sequence[ValidationProblem]:
     """What is wrong with a fill value, located in it. Nothing is, if the data type is unknown."""
     definition = data_type and data_type.definition
     if data_type is None or not isinstance(definition, TypeDefinition):

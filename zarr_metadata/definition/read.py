@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from zarr_metadata import limits
-from zarr_metadata.definition.base import Definition
+from zarr_metadata.definition.base import Definition, Split
 from zarr_metadata.definition.bridge.messages import locate
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.declarations import (
@@ -28,7 +28,6 @@ from zarr_metadata.problems import (
     ValidationProblem,
     changed,
     past_limit,
-    under,
     unknown_key,
 )
 from zarr_metadata.wording import show
@@ -46,7 +45,7 @@ def resolve(value: object, kind: type[Definition], context: Context) -> Declarat
     except MetadataValidationError as error:
         tree, problems = None, list(error.problems)
     if problems:
-        return scope.declare(kind.kind, tree, None, None, problems)
+        return scope.read(kind.kind, tree, (None, None, problems))
     name, tree = kind.syntax.read_alone(tree)
     return scope.read(kind.kind, tree) if name is None else scope.read_member(kind.kind, name, tree)
 
@@ -55,8 +54,10 @@ Declaration.__restore__ = staticmethod(resolve)  # type: ignore[attr-defined]
 
 
 class Scope:
-    """One read of some declarations. Pydantic has it as its validation context, and calls `read`
-    for each field that holds one. So a declaration inside another is read in the same way.
+    """One read of some declarations.
+
+    Pydantic has it as its validation context, and calls `read` for each field that holds a
+    declaration. So those of a layout and those inside another are read in the same way.
     """
 
     __slots__ = ("context", "depth", "faults", "faulty", "problem_count")
@@ -69,122 +70,117 @@ class Scope:
         # A faulty configuration is validated again, which would double the work at each depth.
         self.faulty: dict[tuple[type, int, int], Declaration] = {}
 
-    def read(self, kind: type[Definition], tree: Any) -> Declaration:
-        """The declaration that a tree is."""
-        if self.faults:
-            if known := self.faulty.get((kind, id(tree), self.depth)):
+    def read(self, kind: type[Definition], tree: Any, parts: Split | None = None) -> Declaration:
+        """The declaration that a tree is. `parts` overrides what the kind's syntax makes of it."""
+        context, faults_before = self.context, self.faults
+        if parts is None:
+            if faults_before and (known := self.faulty.get((kind, id(tree), self.depth))):
                 self.faults += 1
                 return known
-            if self.problem_count > limits.PROBLEMS:
-                return self.declare(kind, tree, None, None, [TOO_MANY_PROBLEMS])
-        if self.depth >= limits.DECLARATION_DEPTH:
-            return self.declare(kind, tree, None, None, [_TOO_DEEP])
-        is_name = type(tree) is str
-        declaration: Declaration | None = (
-            self.context.cache.entries.get((kind, tree)) if is_name else None
-        )
-        if declaration is None:
-            name, settings, problems = kind.syntax.split(tree)
-            declaration = self.declare(kind, tree, name, settings, problems)
-            if declaration.problems:
-                self.faulty[kind, id(tree), self.depth] = declaration
-            elif is_name and self.context.cache.wants(tree):
-                self.context.cache.keep((kind, tree), tree, declaration)
-        return declaration
+            if faults_before and self.problem_count > limits.PROBLEMS:
+                parts = None, None, [TOO_MANY_PROBLEMS]
+            elif self.depth >= limits.DECLARATION_DEPTH:
+                parts = None, None, [_TOO_DEEP]
+            elif type(tree) is str:
+                return context.cache.entries.get((kind, tree)) or self._read_name(kind, tree)
+        name, settings, problems = parts or kind.syntax.split(tree)
+        draft: Any = DeclarationDraft()
+        draft.read_as, draft.context, draft.nested = kind, context, None
+        draft.tree, draft.name, draft.settings = tree, name, settings
+        draft.definition = definition = context.by_name.get((kind, name))
+        if definition is None or (problems and settings is None):
+            problems = [*problems, *self._read_unusual(draft)]
+        else:
+            self.depth += 1
+            try:
+                draft.parsed = definition.checker.validate(settings, context=self)
+            except ValidationError as error:
+                problems = [*problems, *self._salvage(draft, settings, error)]
+            self.depth -= 1
+            if definition.rules and (found := run_rules(definition.rules, draft.parsed)):
+                problems = [*problems, *_drop_settings(draft, found)]
+        if problems or self.faults != faults_before:
+            return self._finish_faulty(draft, problems)
+        draft.problems = ()
+        draft.__class__ = UnclaimedDeclaration if draft.definition is None else AcceptedDeclaration
+        return draft  # type: ignore[no-any-return]
 
     def read_member(self, kind: type[Definition], key: str, tree: Any) -> Declaration:
         """The declaration that a member is, named by its key."""
-        settings, definition = tree, self.context.definition_of(kind, key)
+        settings, definition = tree, self.context.claimant(kind, key)
         # Any extension object may say whether it must be understood.
         has_flag = type(tree) is dict and type(tree.get("must_understand")) is bool
         if has_flag and definition is not None and definition.leaves_out_must_understand:
             settings = {name: value for name, value in tree.items() if name != "must_understand"}
-        return self.declare(kind, tree, key, settings, ())
+        return self.read(kind, tree, (key, settings, ()))
 
-    def declare(
-        self,
-        kind: type[Definition],
-        tree: Any,
-        name: str | None,
-        settings: Any,
-        problems: Sequence[ValidationProblem],
-    ) -> Declaration:
-        """The declaration with this name and these settings. `problems` are those of its syntax."""
-        draft: Any = DeclarationDraft()
-        draft.read_as, draft.tree, draft.name, draft.settings = kind, tree, name, settings
-        draft.context = self.context
-        draft.definition = definition = self.context.definition_of(kind, name)
-        draft.parsed = draft.nested = None
-        faults_before = self.faults
+    def _read_name(self, kind: type[Definition], name: str) -> Declaration:
+        """Read a bare name, such as `"uint8"`, and let the context remember it."""
+        declaration, cache = self.read(kind, name, kind.syntax.split(name)), self.context.cache
+        if not declaration.problems and cache.wants(name):
+            cache.keep((kind, name), name, declaration)
+        return declaration
+
+    def _read_unusual(self, draft: Any) -> Sequence[ValidationProblem]:
+        """Fill in a draft that is unclaimed, has no usable settings, or is one of a family."""
+        kind, name = draft.read_as, draft.name
+        draft.definition = definition = None if name is None else self.context.claimant(kind, name)
+        draft.parsed = definition and PartialConfiguration(definition.configuration, {})
         if definition is None:
-            if name is not None:
-                problems = [*problems, *kind.syntax.name_problems(name, tree)]
-        elif settings is None and problems:
-            draft.parsed = PartialConfiguration(definition.configuration, {})
-        elif definition.pattern:
-            problems = [*problems, *self._parse_name(draft)]
-        elif found := self._parse(draft, settings):
-            problems = [*problems, *under(kind.syntax.settings_at, found)]
-        has_faults = problems or self.faults != faults_before
-        draft.problems = self._with_nested(draft, problems) if has_faults else ()
-        if problems:
-            draft.__class__ = RefusedDeclaration
-        else:
-            draft.__class__ = UnclaimedDeclaration if definition is None else AcceptedDeclaration
-        return draft  # type: ignore[no-any-return]
-
-    def _parse(self, draft: Any, settings: Any) -> Sequence[ValidationProblem]:
-        """Give the draft whatever is usable of its configuration. Returns that one's own problems."""
-        definition = draft.definition
-        problems: Sequence[ValidationProblem] = ()
-        self.depth += 1
-        try:
-            parsed = definition.checker.validate(settings, context=self)
-        except ValidationError as error:
-            checker = definition.checker
-            problems = checker.problems(error, settings, self)
-            parsed = PartialConfiguration(
-                definition.configuration, checker.salvage(settings, problems, self)
-            )
-            can_locate = checker.holds_declarations and problems[-1] is not TOO_MANY_PROBLEMS
-            draft.nested = (
-                _Locator(self).declarations_in(definition, settings) if can_locate else ()
-            )
-        self.depth -= 1
-        if definition.rules and (found := run_rules(definition.rules, parsed)):
-            problems = [*problems, *found]
-            draft.nested = tuple(held_by(parsed)) if draft.nested is None else draft.nested
-            parsed = without_faulty(definition, parsed, found)
-        draft.parsed = parsed
-        return problems
-
-    def _parse_name(self, draft: Any) -> list[ValidationProblem]:
-        """The same for a name such as `r16`, which spells out its configuration."""
-        definition, name = draft.definition, draft.name
+            return () if name is None else kind.syntax.name_problems(name, draft.tree)
+        if draft.settings is None:
+            return ()
+        # A name such as `r16` spells out its configuration, so its problems lie in the name.
         problems = Collector()
         stray = (unknown_key((key,), value, ()) for key, value in draft.settings.items())
-        problems.add(stray, definition.syntax.settings_at)
-        match = re.fullmatch(definition.pattern, name)
+        problems.add(stray, kind.syntax.settings_at)
+        match = re.fullmatch(definition.pattern or "", name)
         parts = {key: text for key, text in (match.groupdict() if match else {}).items() if text}
         if any(text.isdecimal() and len(text) > limits.NAME_DIGITS for text in parts.values()):
-            draft.parsed = PartialConfiguration(definition.configuration, {})
             most = f"{limits.NAME_DIGITS} digits in a name"
             return [*problems, past_limit((), "too_many_digits", most)]
         settings = {key: int(text) if text.isdecimal() else text for key, text in parts.items()}
-        for problem in self._parse(draft, settings):
-            problems.append(changed(problem, loc=(), message=f"{problem.message} in {show(name)}"))
+        try:
+            draft.parsed, found = definition.checker.validate(settings), Collector()
+        except ValidationError as error:
+            found = self._salvage(draft, settings, error)
+        found += _drop_settings(draft, run_rules(definition.rules, draft.parsed))
+        problems.add(changed(p, loc=(), message=f"{p.message} in {show(name)}") for p in found)
         return problems
 
-    def _with_nested(
-        self, draft: Any, own_problems: Sequence[ValidationProblem]
-    ) -> tuple[ValidationProblem, ...]:
-        """A declaration's own problems, followed by those of the declarations inside it."""
-        self.faults += 1
-        self.problem_count += len(own_problems)
+    def _salvage(self, draft: Any, settings: Any, error: ValidationError) -> Collector:
+        """Give a draft what is usable of a configuration that pydantic refused. Returns why."""
+        definition = draft.definition
+        checker, problems = definition.checker, Collector()
+        found = checker.problems(error, settings, self)
+        usable = checker.salvage(settings, found, self)
+        draft.parsed, draft.nested = PartialConfiguration(definition.configuration, usable), ()
+        if checker.holds_declarations and found[-1] is not TOO_MANY_PROBLEMS:
+            draft.nested = _Locator(self).declarations_in(definition, settings)
+        problems.add(found, definition.syntax.settings_at)
+        return problems
+
+    def _finish_faulty(self, draft: Any, own_problems: Sequence[ValidationProblem]) -> Declaration:
+        """Give a draft its own problems, followed by those of the declarations inside it."""
         problems = Collector(own_problems)
         for loc, inner in held_by(draft.parsed) if draft.nested is None else draft.nested:
             problems.add(inner.problems, draft.read_as.syntax.settings_at + loc)
-        return problems.listed()
+        draft.problems = problems.listed()
+        draft.__class__ = RefusedDeclaration if own_problems else AcceptedDeclaration
+        self.faults += 1
+        self.problem_count += len(own_problems)
+        self.faulty[draft.read_as, id(draft.tree), self.depth] = draft
+        return draft  # type: ignore[no-any-return]
+
+
+def _drop_settings(draft: Any, found: Sequence[ValidationProblem]) -> Collector:
+    """Take from a draft the settings that its rules refused. Returns their problems, located."""
+    if found and draft.nested is None:
+        draft.nested = tuple(held_by(draft.parsed))
+    draft.parsed = without_faulty(draft.definition, draft.parsed, found)
+    problems = Collector()
+    problems.add(found, draft.read_as.syntax.settings_at)
+    return problems
 
 
 class _Locator(Scope):
@@ -196,7 +192,7 @@ class _Locator(Scope):
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
 
-    def read(self, kind: type[Definition], tree: Any) -> Declaration:
+    def read(self, kind: type[Definition], tree: Any, parts: Split | None = None) -> Declaration:
         raise _DeclarationHere(self.scope.read(kind, tree))
 
     def declarations_in(self, definition: Definition, settings: Any) -> tuple[Located, ...]:

@@ -1,6 +1,6 @@
 """Running a definition's rules, on a configuration that may have faulty settings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from zarr_metadata.definition.bridge.configuration import Configuration
@@ -10,16 +10,21 @@ Problems: TypeAlias = Iterable[ValidationProblem]
 """What a rule yields or returns."""
 
 
-def run_rules(rules: Iterable[Callable[..., Problems | None]], *arguments: Any) -> Collector:
+def run_rules(
+    rules: Iterable[Callable[..., Problems | None]], *arguments: Any
+) -> Sequence[ValidationProblem]:
     """The problems that rules yield, skipping each rule from where it needs a faulty setting."""
-    problems = Collector()
+    problems = None
     for rule in rules:
         try:
-            if found := rule(*arguments):
-                problems.add(found)
+            for problem in rule(*arguments) or ():
+                problems = problems or Collector()
+                problems.append(problem)
+                if problems.is_full:
+                    return problems
         except FaultySetting:
             continue
-    return problems
+    return problems or ()
 
 
 class FaultySetting(AttributeError):

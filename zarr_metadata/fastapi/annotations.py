@@ -30,7 +30,7 @@ def rules_in(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Rule]:
         yield from rules_in(value, (*aliases, alias))
 
 
-def rules_enforced_by(annotation: Any) -> Iterator[Rule]:
+def rules_enforced_by(annotation: Any) -> Iterator[object]:
     """Each policy and context that pydantic applies somewhere in a value of this type."""
     for plugin in plugins_of(TypeAdapter(annotation)):
         yield from plugin.policies

@@ -37,8 +37,9 @@ _ENDS_A_NUMBER = re.compile(rb"0e000+([,}\]\s]|$)")  # and is not part of a UUID
 def may_have_huge(data: bytes) -> bool:
     """A quick look at JSON text that misses no huge number."""
     shapes = data.translate(_AS_ZEROS)
-    has_long_exponent = shapes.find(b"0e000") >= 0 and _ENDS_A_NUMBER.search(shapes) is not None
-    return has_long_exponent or shapes.find(_LONG_RUN) >= 0
+    if shapes.find(b"0e000") >= 0 and _ENDS_A_NUMBER.search(shapes):
+        return True
+    return shapes.find(_LONG_RUN) >= 0
 
 
 def float_of(text: str) -> float:

@@ -1,11 +1,12 @@
 """Read-only views of a tree, and copies of it."""
 
 import json
-import marshal
 import pickle
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any, Final, Literal, TypeAlias
+
+import msgspec
 
 from zarr_metadata.wording import show
 
@@ -122,9 +123,9 @@ def copied(value: Any, array: type = tuple) -> JSON:
 def fingerprint(tree: Any) -> bytes:
     """Bytes that two trees share only if they are written alike. Unlike `==`, it tells true from 1."""
     try:
-        return marshal.dumps(tree, 2)
-    except ValueError:  # it holds a `HugeNumber`
-        return pickle.dumps(tree)
+        return msgspec.msgpack.encode(tree)
+    except (OverflowError, TypeError):  # an integer of more than 64 bits, or a `HugeNumber`
+        return b"\xc1" + pickle.dumps(tree)  # MessagePack never begins with that byte
 
 
 # Text tells true from 1 and -0.0 from 0.0, and finds NaN equal to itself.

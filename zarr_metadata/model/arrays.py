@@ -21,7 +21,10 @@ from zarr_metadata.wording import show
 
 C = TypeVar("C", bound=Configuration)
 
-_ABSENT = repeat(...)
+_ABSENT = repeat(b"")  # no tree holds bytes
+# Looking for a layout takes a tenth of a read. After this many new ones in a row, the arrays seem to
+# have nothing in common, so only every 16th is looked for, until one has come before.
+_PATIENCE = 64
 
 
 class ArrayFacts(Recorded):
@@ -77,25 +80,28 @@ class ArrayScanner:
 
     def __init__(self, model: type[BaseModel], layout: type[Layout]) -> None:
         self.names = frozenset(member_names(model))
-        self._layout = layout
+        self._layout, self._keys = layout, layout.keys
         self._own = members_checker(model, [n for n in member_names(model) if n not in layout.keys])
         self._shared = members_checker(model, layout.keys)
 
     def scan(self, record: Record, problems: Collector) -> None:
         scan_members(record, problems, self._own)
-        tree, members = record.tree, record.members
+        tree, members, cache = record.tree, record.members, record.context.cache
         if type(tree) is not dict:
             return
         rank = len(members["shape"]) if "shape" in members else _rank_of(tree)
-        keys, cache = self._layout.keys, record.context.cache
-        key = fingerprint((*map(tree.get, keys, _ABSENT), rank))
-        layout = cache.entries.get(key)
+        key = layout = None
+        cache.new_in_a_row += 1
+        if cache.new_in_a_row < _PATIENCE or cache.new_in_a_row % 16 == 0:
+            key = fingerprint((*map(tree.get, self._keys, _ABSENT), rank))
+            layout = cache.entries.get(key)
         if layout is None:
             layout = self._layout(self._shared, tree, rank, record.context)
-            if cache.wants(key):
-                layout.trees = {name: tree[name] for name in keys if name in tree}
+            if key and cache.wants(key):
+                layout.trees = {name: tree[name] for name in self._keys if name in tree}
                 cache.keep(key, key, layout)
         else:
+            cache.new_in_a_row = 0
             tree |= layout.trees  # the same JSON, so that a large store holds it once
         record.layout = layout
         members |= layout.members

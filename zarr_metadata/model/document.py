@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from zarr_metadata.definition.bridge.checker import Checker
 from zarr_metadata.definition.bridge.members import member_names
@@ -35,8 +35,11 @@ def stored(store: Store, key: str) -> Any:
 
 def scan_members(record: Record, problems: Collector, checker: Checker) -> None:
     """Start a record's members with those that the checker finds to be right."""
-    record.members, found = checker.read(record.tree)
-    if found:
+    try:
+        record.members = checker.validate(record.tree)
+    except ValidationError as error:
+        found = checker.problems(error, record.tree)
+        record.members = checker.salvage(record.tree, found, None)
         advice = " (pass JSON text as bytes)" if type(record.tree) is str else ""
         problems.add((changed(p, message=p.message + advice) for p in found) if advice else found)
 

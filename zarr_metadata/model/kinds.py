@@ -29,84 +29,77 @@ def _choose_v2(tree: Any) -> DocumentKind[Any]:
 
 
 V3_ARRAY = DocumentKind(
-    format=V3,
-    file=ZARR_JSON,
+    V3,
+    ZARR_JSON,
+    readings.ZarrV3ArrayMetadataReading,
     node_type="array",
-    reading=readings.ZarrV3ArrayMetadataReading,
     model=v3_array.ZarrV3ArrayMetadata,
     scan=v3_array.scan,
     describe=schemas.v3_array,
 )
 V3_GROUP = DocumentKind(
-    format=V3,
-    file=ZARR_JSON,
+    V3,
+    ZARR_JSON,
+    readings.ZarrV3GroupMetadataReading,
     node_type="group",
-    reading=readings.ZarrV3GroupMetadataReading,
     model=v3_group.ZarrV3GroupMetadata,
     scan=v3_group.scan_group,
     describe=schemas.v3_group,
 )
 V3_UNKNOWN = DocumentKind(
-    format=V3,
-    file=ZARR_JSON,
-    reading=readings.ZarrV3UnknownNodeMetadataReading,
-    scan=scan_unknown_v3,
-    describe=lambda kind, components: {},
+    V3, ZARR_JSON, readings.ZarrV3UnknownNodeMetadataReading, scan=scan_unknown_v3
 )
 V3_NODE: DocumentKind[Any] = DocumentKind(
-    format=V3,
-    file=ZARR_JSON,
-    reading=readings.ZarrV3NodeMetadataReading,
+    V3,
+    ZARR_JSON,
+    readings.ZarrV3NodeMetadataReading,
     choices=(V3_ARRAY, V3_GROUP),
     choose=_choose_v3,
     describe=schemas.v3_node,
 )
-V3_CONSOLIDATED = V3_GROUP.inner = DocumentKind(
-    format=V3,
-    file=ZARR_JSON,
-    reading=readings.ZarrV3ConsolidatedMetadataReading,
+V3_CONSOLIDATED = DocumentKind(
+    V3,
+    ZARR_JSON,
+    readings.ZarrV3ConsolidatedMetadataReading,
     model=v3_group.ZarrV3ConsolidatedMetadata,
     scan=v3_group.scan_consolidated,
     describe=schemas.v3_consolidated,
     inner=V3_NODE,
 )
+V3_GROUP.inner = V3_CONSOLIDATED
 V2_ARRAY = DocumentKind(
-    format=V2,
-    file=ZARRAY,
+    V2,
+    ZARRAY,
+    readings.ZarrV2ArrayMetadataReading,
     node_type="array",
-    reading=readings.ZarrV2ArrayMetadataReading,
     model=v2_nodes.ZarrV2ArrayMetadata,
     scan=v2_nodes.scan_array,
     describe=schemas.v2_array,
 )
 V2_GROUP = DocumentKind(
-    format=V2,
-    file=ZGROUP,
+    V2,
+    ZGROUP,
+    readings.ZarrV2GroupMetadataReading,
     node_type="group",
-    reading=readings.ZarrV2GroupMetadataReading,
     model=v2_nodes.ZarrV2GroupMetadata,
     scan=v2_nodes.scan_group,
     describe=schemas.v2_group,
 )
 V2_UNKNOWN = DocumentKind(
-    format=V2,
-    file=ZARRAY,
-    reading=readings.ZarrV2UnknownNodeMetadataReading,
-    scan=v2_nodes.scan_unknown,
-    describe=lambda kind, components: {},
+    V2, ZARRAY, readings.ZarrV2UnknownNodeMetadataReading, scan=v2_nodes.scan_unknown
 )
 V2_NODE: DocumentKind[Any] = DocumentKind(
-    format=V2,
-    file=ZARRAY,
-    reading=readings.ZarrV2NodeMetadataReading,
+    V2,
+    ZARRAY,
+    readings.ZarrV2NodeMetadataReading,
     choices=(V2_ARRAY, V2_GROUP),
     choose=_choose_v2,
     describe=schemas.v2_node,
 )
 V2_CONSOLIDATED = DocumentKind(
-    format=V2,
-    file=ZMETADATA,
-    reading=readings.ZarrV2ConsolidatedMetadataReading,
+    V2,
+    ZMETADATA,
+    readings.ZarrV2ConsolidatedMetadataReading,
     model=v2_consolidated.ZarrV2ConsolidatedMetadata,
     scan=v2_consolidated.scan,
     describe=schemas.v2_consolidated,

@@ -1,17 +1,15 @@
 """The one read that every reader, constructor and pydantic field ends in."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import UNSET
-from zarr_metadata.model.record import DocumentKind, Record
+from zarr_metadata.model.record import DocumentKind, M, R, ReadingOf, Record
 from zarr_metadata.model.repairs.finding import marked_repairable
 from zarr_metadata.problems import Collector, MetadataValidationError, ValidationProblem, under
 from zarr_metadata.v3 import envelope
-
-R = TypeVar("R")
 
 # Models and readings are frozen, and only a read makes them.
 _new, _set = object.__new__, object.__setattr__
@@ -19,9 +17,8 @@ _new, _set = object.__new__, object.__setattr__
 
 def read(kind: DocumentKind[R], value: object, context: object) -> R:
     """The reading of bytes or of parsed JSON, in the context that a user gave."""
-    context = kind.format.require_context(context)
     tree, problems = load(value)
-    reading = read_tree(kind, tree, context)
+    reading = read_tree(kind, tree, kind.format.require_context(context))
     return with_load_problems(reading, problems) if problems else reading
 
 
@@ -31,9 +28,9 @@ def read_tree(kind: DocumentKind[R], tree: Any, context: Context) -> R:
         kind = kind.choose(tree)
     record, problems = Record(kind, tree, context), Collector()
     kind.scan(record, problems)
-    if problems:
-        return reading_from(record, marked_repairable(record, problems.listed()), None)  # type: ignore[no-any-return]
-    return reading_from(record, (), model_from(record, kind.model))  # type: ignore[no-any-return]
+    listed = marked_repairable(record, problems.listed()) if problems else ()
+    reading: R = reading_from(record, listed, None if listed else model_from(record, kind.model))
+    return reading
 
 
 def reading_from(record: Record, problems: tuple[ValidationProblem, ...], model: Any) -> Any:
@@ -50,11 +47,12 @@ def model_from(record: Record, cls: Any) -> Any:
     return model
 
 
-def require_model(reading: Any, cls: Any = object) -> Any:
+def require_model(reading: ReadingOf[M], cls: Any = object) -> M:
     """A reading's model, as an instance of the class. Raises `MetadataValidationError`."""
     if (model := reading.metadata) is None:
         raise MetadataValidationError(reading.problems)
-    return model if isinstance(model, cls) else model_from(model.record, cls)
+    wanted: M = model if isinstance(model, cls) else model_from(reading.record, cls)
+    return wanted
 
 
 def amended(reading: R, problems: Iterable[ValidationProblem]) -> R:
@@ -70,16 +68,13 @@ def _copy(reading: R, **changes: object) -> R:
     return copy
 
 
-def with_load_problems(reading: Any, earlier: Sequence[ValidationProblem]) -> Any:
+def with_load_problems(reading: R, earlier: Sequence[ValidationProblem]) -> R:
     """With the problems of the parts that were not JSON, in place of what was made of those parts."""
-    if reading.record.tree is UNSET:
-        return amended(reading, earlier)
+    if not earlier:
+        return reading
     places = {problem.loc for problem in earlier}
-    return (
-        amended(reading, [*earlier, *(p for p in reading.problems if p.loc not in places)])
-        if earlier
-        else reading
-    )
+    later = () if reading.record.tree is UNSET else reading.problems
+    return amended(reading, [*earlier, *(p for p in later if p.loc not in places)])
 
 
 def consolidated_in(record: Record) -> Any:

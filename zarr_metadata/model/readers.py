@@ -42,7 +42,8 @@ ZarrV2NodeMetadata: TypeAlias = Annotated[
 
 def read_node_metadata_v3(document: object, context: Context | None = None) -> V3NodeReading:
     """Read a `zarr.json` as the kind of node that its `node_type` names."""
-    return read(kinds.V3_NODE, document, context)
+    reading: V3NodeReading = read(kinds.V3_NODE, document, context)
+    return reading
 
 
 def read_array_metadata_v3(
@@ -70,7 +71,7 @@ def node_metadata_from_json_v3(
     document: object, context: Context | None = None
 ) -> ZarrV3ArrayMetadata | ZarrV3GroupMetadata:
     """The model of a `zarr.json`. Raises `MetadataValidationError` with all of its problems."""
-    return require_model(read(kinds.V3_NODE, document, context))
+    return require_model(read_node_metadata_v3(document, context))  # type: ignore[return-value]
 
 
 def node_metadata_from_key_value_v3(
@@ -94,7 +95,8 @@ def read_node_metadata_v2(
     files: Mapping[str, object], context: Context | None = None
 ) -> V2NodeReading:
     """Read a v2 node from a mapping of `.zarray` or `.zgroup`, and `.zattrs` if there is one."""
-    return read_files(kinds.V2_NODE, files, context)
+    reading: V2NodeReading = read_files(kinds.V2_NODE, files, context)
+    return reading
 
 
 def read_array_metadata_v2(
@@ -122,7 +124,7 @@ def node_metadata_from_key_value_v2(
     store: Store, context: Context | None = None
 ) -> ZarrV2ArrayMetadata | ZarrV2GroupMetadata:
     """The model of the v2 node that a store holds. Raises `MetadataValidationError`."""
-    return require_model(read_node_metadata_v2(store, context))
+    return require_model(read_node_metadata_v2(store, context))  # type: ignore[return-value]
 
 
 def read_repaired_node_metadata_v2(

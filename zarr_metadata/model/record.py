@@ -1,10 +1,10 @@
 """The two types that every read is made of: the kind of document, and the record of what it found."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.context import Context
@@ -18,10 +18,23 @@ from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.json_values.views import EMPTY
 from zarr_metadata.pickles import built_in
-from zarr_metadata.problems import Collector, Loc
+from zarr_metadata.problems import Collector, Loc, ValidationProblem
 from zarr_metadata.v3.kinds import ExtraFieldDefinition
 
-R = TypeVar("R")
+M = TypeVar("M", covariant=True)
+
+
+class ReadingOf(Protocol[M]):
+    """A `Reading`, for the files that lie below that class."""
+
+    record: "Record"
+    problems: tuple[ValidationProblem, ...]
+
+    @property
+    def metadata(self) -> M | None: ...
+
+
+R = TypeVar("R", bound=ReadingOf[Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +59,7 @@ class Format:
         return given
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
+@dataclass(eq=False, repr=False)
 class DocumentKind(Generic[R]):
     """One kind of document. `kinds.py` has the table of them all.
 
@@ -64,16 +77,17 @@ class DocumentKind(Generic[R]):
 
     format: Format
     file: str
-    node_type: str | None = None
     reading: type[R]
+    node_type: str | None = None
     model: Any = None
     scan: Callable[["Record", Collector], None] = lambda record, problems: None
-    describe: Callable[["DocumentKind[Any]", Components], JSONSchema]
+    describe: Callable[["DocumentKind[Any]", Components], JSONSchema] = lambda kind, components: {}
     choices: tuple["DocumentKind[Any]", ...] = ()
     choose: Callable[[Any], "DocumentKind[Any]"] | None = None
     inner: Any = None
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Record:
     """What one read found of a document. Its reading and its model share it, and nothing changes it.
 
@@ -87,35 +101,23 @@ class Record:
         stored_file: A `.zarray` as it was stored, if it has a stray member named `attributes`.
     """
 
-    __slots__ = (
-        "consolidated",
-        "context",
-        "entries",
-        "extra_fields",
-        "hash",
-        "kind",
-        "layout",
-        "members",
-        "stored_file",
-        "tree",
-    )
-    members: dict[str, Any]
-
-    def __init__(self, kind: DocumentKind[Any], tree: Any, context: Context) -> None:
-        self.kind, self.tree, self.context = kind, tree, context
-        self.layout: Layout | None = None
-        self.extra_fields: Mapping[str, Declaration] = EMPTY
-        self.entries: Mapping[str, Any] | None = None
-        self.consolidated: Any = None
-        self.stored_file: dict[str, Any] | None = None
-        self.hash: int | None = None
+    kind: DocumentKind[Any]
+    tree: Any
+    context: Context
+    members: dict[str, Any] = field(init=False)
+    layout: Layout | None = None
+    extra_fields: Mapping[str, Declaration] = EMPTY
+    entries: Mapping[str, Any] | None = None
+    consolidated: Any = None
+    stored_file: dict[str, Any] | None = None
+    hash: int | None = None
 
     def declarations(self) -> Iterator[Located]:
         """Each declaration of a node at any depth. A group's consolidated entries are left out."""
         if self.layout is not None:
             yield from self.layout.declarations
         if self.extra_fields:
-            yield from at_any_depth(((key,), field) for key, field in self.extra_fields.items())
+            yield from at_any_depth(((key,), found) for key, found in self.extra_fields.items())
 
 
 class Recorded:

@@ -8,13 +8,13 @@ from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.paths import ZATTRS
 from zarr_metadata.model.read import amended, read_tree, with_load_problems
-from zarr_metadata.model.record import DocumentKind, Record
+from zarr_metadata.model.record import DocumentKind, R, Record
 from zarr_metadata.problems import ValidationProblem, under, unknown_key, wrong_type
 
 BOTH = ValidationProblem((), "expected .zarray or .zgroup, found both", code="two_nodes")
 
 
-def read_files(kind: DocumentKind[Any], files: Any, context: object) -> Any:
+def read_files(kind: DocumentKind[R], files: Any, context: object) -> R:
     """The reading of a mapping from file names to bytes or to parsed JSON."""
     context = kind.format.require_context(context)
     if not isinstance(files, Mapping):
@@ -29,7 +29,8 @@ def read_files(kind: DocumentKind[Any], files: Any, context: object) -> Any:
         attributes, more = load(files[ZATTRS])
         problems = [*problems, *under(("attributes",), more)]
         attributes = None if attributes is UNSET else attributes
-    return with_load_problems(read_joined(found[0], tree, attributes, context), problems)
+    reading: R = read_joined(found[0], tree, attributes, context)
+    return with_load_problems(reading, problems)
 
 
 def read_joined(kind: DocumentKind[Any], file: Any, attributes: Any, context: Context) -> Any:

@@ -99,7 +99,7 @@ def _refusal(codec: Declaration, takes: Sequence[str], chunk: Chunk) -> list[Val
 
 
 def _add_problems(
-    found: list[ValidationProblem],
+    found: Sequence[ValidationProblem],
     codec: Declaration,
     definition: CodecDefinition,
     loc: Loc,

@@ -8,9 +8,16 @@ from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetPyda
 from pydantic_core import core_schema
 
 from zarr_metadata import limits, pickles
-from zarr_metadata.definition.bridge.core_schemas import Schema, for_json, mark_of, marked, rewrite
+from zarr_metadata.definition.bridge.core_schemas import (
+    Schema,
+    for_json,
+    mark_of,
+    marked,
+    read_only,
+    rewrite,
+)
 from zarr_metadata.definition.canonical import written_out
-from zarr_metadata.json_values.views import JSON, view
+from zarr_metadata.json_values.views import JSON
 
 T = TypeVar("T")
 
@@ -89,7 +96,7 @@ class Configuration(BaseModel):
                 raise TypeError(
                     f"{model['cls'].__name__} in {cls.__name__} must subclass Configuration"
                 )
-            return core_schema.no_info_after_validator_function(view, schema)
+            return read_only(schema)
 
         schema = handler(source)
         try:

@@ -82,6 +82,12 @@ def for_json(schema: Schema) -> Schema:
     return marked(rewrite(schema, _for_json, skip="zarr_for_json"), zarr_for_json=True)
 
 
+def read_only(schema: Schema) -> Schema:
+    """A schema whose value is a view, and is dumped as plain JSON."""
+    dump = core_schema.plain_serializer_function_ser_schema(lambda value: copied(value, list))
+    return core_schema.no_info_after_validator_function(view, schema, serialization=dump)
+
+
 def _as_last_step(chain: Schema, handler: Any) -> Any:
     return handler(chain["steps"][-1])
 
@@ -107,7 +113,7 @@ def _for_json(schema: Schema) -> Schema:
             chain = core_schema.chain_schema([short, schema])
             return marked(chain, pydantic_js_functions=[_as_last_step])
     if kind in ("list", "dict", "any") and not mark_of(schema, SLOT):
-        return core_schema.no_info_after_validator_function(view, schema)
+        return read_only(schema)
     if kind == "default":
         return _with_frozen_default(schema)
     if kind in _MAY_CHANGE_INPUT and not mark_of(schema, SLOT):
