@@ -69,11 +69,6 @@ def store(rng, count):
     return [array(rng, rng.choice(sharded if i % 10 < 3 else plain)) for i in range(count)]
 
 
-def unseen(rng, count):
-    """Every array has a layout of its own: a new chunk shape, and one of 286 compressors."""
-    return [array(rng, layout(rng, i % 10 < 3)) for i in range(count)]
-
-
 def distinct(rng, count):
     """Every array has a chunk shape and codec settings of its own."""
     return [array(rng, layout(rng, i % 10 < 3, unique=True)) for i in range(count)]

@@ -31,27 +31,14 @@ RIVALS = {
 
 # Title, documents, how many, the work, and each rival with the least ratio we aim for.
 ROWS = [
-    ("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 15, "zarrs": 2}),
+    ("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 22, "zarrs": 1}),
+    ("Arrays whose layouts all differ", "distinct", 5000, "read", {"peer": 11, "zarrs": None}),
     (
-        "Arrays whose layouts all differ (codecs cached)",
-        "unseen",
-        5000,
-        "read",
-        {"peer": 6, "zarrs": None},
-    ),
-    (
-        "Arrays whose chunks and codec settings all differ",
-        "distinct",
-        5000,
-        "read",
-        {"peer": 8, "zarrs": 1},
-    ),
-    (
-        "The same, with the cache emptied for each",
-        "distinct",
+        "A store's arrays, with the cache emptied for each",
+        "store",
         5000,
         "uncached",
-        {"peer": None, "zarrs": None},
+        {"peer": None},
     ),
     ("A store's arrays, then every view (cached)", "store", 5000, "touch", {"peer": None}),
     ("A store's arrays from dicts (cached)", "store", 5000, "dict", {"peer": 8}),

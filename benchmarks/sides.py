@@ -85,8 +85,10 @@ def ours(work):
     def consolidated(data):
         assert zm.read_group_metadata_v3(data).metadata.consolidated() is not None
 
+    cache = zm.read_node_metadata_v3(b"").context.cache
+
     def uncached(data):
-        zm.ZarrV3ArrayMetadataReading._default_context._cache.entries.clear()
+        cache.entries.clear()
         assert zm.read_array_metadata_v3(data).metadata is not None
 
     def walk(path):
@@ -118,8 +120,13 @@ def peer(work):
 def zarrs(work):
     import zarrista
 
-    store = zarrista.store.MemoryStore()
-    return None, lambda data: zarrista.Array.from_metadata(json.loads(data), store)
+    def in_a_store(data):
+        """Not timed. Opening from a store is its fastest route: `from_metadata` converts a dict."""
+        store = zarrista.store.MemoryStore()
+        zarrista.Array.from_metadata(json.loads(data), store).store_metadata()
+        return store
+
+    return in_a_store, zarrista.Array.open
 
 
 def zarr_python(work):

@@ -252,7 +252,7 @@ def test_other_names_and_other_house_rules_are_not_folded(run, monkeypatch):
     rules = (
         b"from zarr_metadata import ValidationProblem\nfrom zarr_metadata.policy import Policy\n"
     )
-    rules += b"P = Policy(rules=[lambda node: [ValidationProblem((), m) for m in 'abcde']], node_type='group')"
+    rules += b"P = Policy(rules=[lambda _: [ValidationProblem((), m) for m in 'abcde']], node_type='group')"
     files = {f"s/a{i}/zarr.json": array(data_type=f"acme.t{i}") for i in range(5)}
     files |= {"s/zarr.json": group(), "fold_rules.py": rules}
     _, output = run("validate s --policy fold_rules:P", files)
