@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from zarr_metadata import limits
 from zarr_metadata.wording import WIDTH, count, place, show
@@ -35,6 +34,7 @@ class ValidationProblem:
         hint: What to do about it, where we can tell.
         line: Its line in the file, from 1, where that is known.
         column: Its column in that line, from 1.
+        file: In a report, the name of its file, where that is known.
     """
 
     loc: Loc
@@ -46,6 +46,7 @@ class ValidationProblem:
     hint: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
     column: int | None = field(default=None, compare=False)
+    file: str | None = field(default=None, compare=False)
 
     def __init__(
         self,
@@ -58,6 +59,7 @@ class ValidationProblem:
         hint: str | None = None,
         line: int | None = None,
         column: int | None = None,
+        file: str | None = None,
     ) -> None:
         fields = {
             "loc": (loc,) if isinstance(loc, str) else tuple(loc),
@@ -69,8 +71,12 @@ class ValidationProblem:
             "hint": hint,
             "line": line,
             "column": column,
+            "file": file,
         }
         object.__setattr__(self, "__dict__", fields)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        ValidationProblem.__init__(self, **state)  # an older pickle lacks some of the fields
 
     def __str__(self) -> str:
         return f"{place(self.loc)}: {self.message}"
@@ -205,38 +211,53 @@ class MetadataValidationError(ValueError):
         return f"<MetadataValidationError: {count(len(self.problems), 'problem')}>"
 
 
-class Unclaimed(BaseModel):
-    """A declaration that nothing in the context claims."""
-
+class _Reported(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        # An older pickle lacks the fields that have defaults.
+        fields = vars(self.model_construct(**state["__dict__"]))
+        super().__setstate__(state | {"__dict__": fields})
+
+
+class Unclaimed(_Reported):
+    """A declaration that nothing in the context claims: its `name`, and a problem's attributes."""
 
     loc: Loc
     name: str
+    message: str = ""
+    kind: ProblemKind = "invalid_value"
+    code: str = "unclaimed"
+    input: str | None = None
+    repairable: bool = False
+    hint: str | None = None
+    line: int | None = None
+    column: int | None = None
+    file: str | None = None
 
 
-class Report(BaseModel):
-    """The summary of a reading, for a response: `reading.report()`.
+class Report(_Reported):
+    """What was found in a document or a hierarchy. `validate --format json` prints one.
 
     Attributes:
-        valid: Whether there are no problems.
-        problems: Every problem.
-        unclaimed: The declarations that were not checked, up to the first 1,000.
+        valid: Whether there are no problems and no errors.
+        nodes: How many arrays and groups were read.
+        problems: Every problem, with its hint, file, line and column where those are known.
+        warnings: What is legal, but probably a mistake.
+        unclaimed: The declarations that were not checked, up to the first 1,000 of a file.
+        unchecked: A sentence for each other thing that could not be checked.
+        errors: A sentence for each input that could not be read at all.
+        opens_in: From the name of an implementation to what it will do with the metadata.
     """
 
-    model_config = ConfigDict(frozen=True)
-
     valid: bool
+    nodes: int = 0
     problems: tuple[ValidationProblem, ...]
+    warnings: tuple[ValidationProblem, ...] = ()
     unclaimed: tuple[Unclaimed, ...]
+    unchecked: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
+    opens_in: dict[str, str] = Field(default_factory=dict)
 
-
-def report(problems: Sequence[ValidationProblem], unclaimed: Iterable[tuple[Loc, str]]) -> Report:
-    """A report that stays small whatever the document holds."""
-    return Report(
-        valid=not problems,
-        problems=tuple(changed(problem, loc=brief_loc(problem.loc)) for problem in problems),
-        unclaimed=tuple(
-            Unclaimed(loc=brief_loc(loc), name=name[: 4 * WIDTH])
-            for loc, name in islice(unclaimed, limits.PROBLEMS)
-        ),
-    )
+    def __hash__(self) -> int:
+        return hash((self.valid, self.problems, self.unclaimed))

@@ -91,7 +91,7 @@ def test_a_reading_collects_problems():
     batch = Batch(readings=[group(x=1), 7, zm.ZarrV3GroupMetadata(group())])
     reports = json.loads(batch.model_dump_json())["readings"]
     assert [report["valid"] for report in reports] == [True, False, True]
-    assert reports[0]["unclaimed"] == [{"loc": ["x"], "name": "x"}]
+    assert [(u["loc"], u["name"]) for u in reports[0]["unclaimed"]] == [(["x"], "x")]
     assert "unclaimed" in json.dumps(Batch.model_json_schema(mode="serialization"))
 
 

@@ -2,6 +2,11 @@
 
 from zarr_metadata.definition.context import ScopeConflictError
 from zarr_metadata.json_values.views import UNSET
+from zarr_metadata.model.any_document import (
+    ZarrNodeMetadata,
+    ZarrNodeMetadataReading,
+    read_metadata,
+)
 from zarr_metadata.model.readers import (
     ZarrV2NodeMetadata,
     ZarrV3NodeMetadata,
@@ -52,6 +57,8 @@ __all__ = [
     "Repaired",
     "ScopeConflictError",
     "ValidationProblem",
+    "ZarrNodeMetadata",
+    "ZarrNodeMetadataReading",
     "ZarrV2ArrayMetadata",
     "ZarrV2ArrayMetadataReading",
     "ZarrV2ConsolidatedMetadata",
@@ -79,6 +86,7 @@ __all__ = [
     "read_consolidated_metadata_v3",
     "read_group_metadata_v2",
     "read_group_metadata_v3",
+    "read_metadata",
     "read_node_metadata_v2",
     "read_node_metadata_v3",
     "read_repaired_consolidated_metadata_v2",

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from zarr_metadata.definition.bridge.checker import Checker
 from zarr_metadata.definition.bridge.members import member_names
 from zarr_metadata.definition.bridge.plugin import JSONText, Plugin
-from zarr_metadata.definition.context import Context, ScopeConflictError
+from zarr_metadata.definition.context import ScopeConflictError
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.views import JSON, UNSET, HoldsTree, copied, text_of
 from zarr_metadata.model.fields import DocumentField
@@ -74,7 +75,7 @@ class Document(Recorded, HoldsTree, BaseModel):
                 f"{cls.__name__} cannot add or change fields, validators or constraints: use a Policy"
             )
 
-    def __init__(self, document: object, context: Context | None = None) -> None:
+    def __init__(self, document: object, context: Contexts = None) -> None:
         """Read a document, given as parsed JSON or as bytes.
 
         Raises:
@@ -85,13 +86,13 @@ class Document(Recorded, HoldsTree, BaseModel):
         object.__setattr__(self, "record", record)
 
     @classmethod
-    def from_json(cls, document: object, context: Context | None = None) -> Self:
+    def from_json(cls, document: object, context: Contexts = None) -> Self:
         """The model of a document. Raises `MetadataValidationError` with all of its problems."""
         model: Self = require_model(read(cls.document_kind, document, context), cls)
         return model
 
     @classmethod
-    def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
+    def from_key_value(cls, store: Store, context: Contexts = None) -> Self:
         """The model of the document that a store holds, as `to_key_value` writes it."""
         return cls.from_json(stored(store, cls.document_kind.file), context)
 
@@ -117,11 +118,11 @@ class Document(Recorded, HoldsTree, BaseModel):
             writer = _DEFAULT_WRITER if writer is None else JSONWriter.from_dict(writer)
         return {key: write_tree(writer, tree) for key, tree in self._files().items()}
 
-    def with_context(self, context: Context | None) -> Self:
+    def with_context(self, context: Contexts) -> Self:
         """The same document, read in another context."""
         return self._from_tree(self.record.tree, context, self.record.stored_file)
 
-    def refined_in(self, context: Context | None) -> Self:
+    def refined_in(self, context: Contexts) -> Self:
         """The same document in a context that may claim more, and contradicts nothing.
 
         Raises:

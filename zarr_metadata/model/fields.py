@@ -20,6 +20,7 @@ from zarr_metadata.model.read import (
     with_load_problems,
 )
 from zarr_metadata.model.record import DocumentKind, Recorded
+from zarr_metadata.model.texts import drop_needless_text, keep_text
 from zarr_metadata.problems import ValidationProblem
 
 # FastAPI passes on a body as bytes when it was not sent as JSON.
@@ -54,28 +55,28 @@ class DocumentField:
     def takes(self, context: Context) -> bool:
         return isinstance(context, self.kind.format.context_class)
 
-    def _context(self, contexts: Sequence[Context]) -> Context:
-        return next(filter(self.takes, contexts), None) or self.kind.format.default_context
-
     def read(self, value: Any, contexts: Sequence[Context]) -> Any:
-        kind, context = self.kind, self._context(contexts)
+        kind, context = self.kind, self.kind.format.context_among(contexts)
         if isinstance(value, Recorded):
             return read_again(value, kind, context)
         if isinstance(value, BYTES):
             return with_load_problems(read_tree(kind, UNSET, context), [_BYTES])
-        return with_entries(
-            read(kind, value.data if isinstance(value, JSONText) else value, context)
-        )
+        if not isinstance(value, JSONText):
+            return with_entries(read(kind, value, context))
+        reading = read(kind, value.data, context)
+        keep_text(reading, value.name, value.data)  # a policy may find something to place
+        return with_entries(reading)
 
     def result(self, reading: Any) -> Any:
         if self.model is None:
+            drop_needless_text(reading)
             return reading
         if reading.problems:
             raise validation_error(self.model.__name__, reading.problems)
         return require_model(reading, self.model)
 
     def describe(self, contexts: Sequence[Context], handler: Any) -> Any:
-        components = Components.within(self._context(contexts), handler)
+        components = Components.within(self.kind.format.context_among(contexts), handler)
         return components.embed(self.kind.describe(self.kind, components), handler)
 
     def dump(self, value: Any) -> Any:
@@ -97,6 +98,7 @@ def read_again(value: Any, kind: DocumentKind[Any], context: Context) -> Any:
     if not is_model:
         # Its tree cannot show the parts that were not JSON.
         lost = [p for p in value.problems if p.kind == "invalid_json" or record.tree is UNSET]
+        keep_text(reading, value.file_name, value.data, value.attributes_data)
         return with_entries(with_load_problems(reading, lost))
     if reading.problems or reading.record.kind is not record.kind:
         return reading

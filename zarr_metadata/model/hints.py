@@ -1,8 +1,8 @@
 """What helps a person to act on the problems of one document: hints, and places in its text."""
 
-import difflib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from zarr_metadata import limits
@@ -10,6 +10,7 @@ from zarr_metadata.definition import Context, Definition
 from zarr_metadata.definition.bridge.members import member_names
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.json_values.text import Text
+from zarr_metadata.model.packages import package_hint
 from zarr_metadata.model.repairs.finding import REPAIR_HINT
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
 from zarr_metadata.model.v3_group import ZarrV3GroupMetadata
@@ -37,6 +38,7 @@ class Finding(NamedTuple):
     problem: ValidationProblem
     is_unclaimed: bool
     excerpt: tuple[str, str, str] | None = None  # its line: before, at and after the place
+    name: str | None = None  # of an unclaimed declaration
 
 
 def findings_in(
@@ -47,8 +49,8 @@ def findings_in(
     """All that a document has to report. Given its bytes, they are placed and sorted by them."""
     findings = [Finding(changed(p, hint=_hint(p, unclaimed)), False) for p in problems]
     refused = {problem.loc for problem in problems if problem.code == "unclaimed"}
-    for loc, declaration in unclaimed.items():
-        if loc not in refused and len(findings) <= 10 * limits.PROBLEMS:
+    for loc, declaration in islice(unclaimed.items(), limits.PROBLEMS):
+        if loc not in refused:
             name, kind = declaration.name, declaration.read_as
             message = f"nothing in the context claims the {kind.label} {show(name)}"
             sort: ProblemKind = (
@@ -56,8 +58,8 @@ def findings_in(
             )
             hint = _name_hint(declaration)
             notice = ValidationProblem(loc, message, sort, "unclaimed", name, hint=hint)
-            findings.append(Finding(notice, True))
-    if type(data) is not bytes:
+            findings.append(Finding(notice, True, name=name))
+    if type(data) is not bytes or not findings:
         return findings
     return sorted(
         _placed(findings, Text(data)), key=lambda f: (f.problem.line or 1, f.problem.column or 1)
@@ -80,11 +82,15 @@ def _name_hint(declaration: UnclaimedDeclaration) -> str | None:
 @lru_cache(1024)
 def _hint_for_name(context: Context, kind: type[Definition], name: str) -> str | None:
     """What may have been meant by a name that the context does not claim."""
+    import difflib
+
     if (kind, name) == (CodecDefinition, "endian"):
         return REPAIR_HINT
     for option, home in NAMED_CONTEXTS.items():
         if built_in(*home).claimant(kind, name):
             return f"`--context {option}` claims it"
+    if hint := package_hint(kind, name):
+        return hint
     names = [d.name for d in context.definitions(kind) if not d.pattern]
     if issubclass(kind, ExtraFieldDefinition):
         is_array = issubclass(kind, ArrayExtraFieldDefinition)
@@ -119,4 +125,4 @@ def _placed(findings: Sequence[Finding], text: Text) -> Iterator[Finding]:
         before, after = text.around(start, start + len(marked))
         line, column = text.position(start)
         placed = changed(problem, line=line, column=column)
-        yield Finding(placed, finding.is_unclaimed, (before, marked, after))
+        yield finding._replace(problem=placed, excerpt=(before, marked, after))

@@ -25,6 +25,12 @@ def key_of(path: str, name: str) -> str:
     return f"{path}/{name}" if path else name
 
 
+def split_name(name: str) -> tuple[str, str]:
+    """The folder and the last part of a file's name or path, which may come from any system."""
+    file = re.split(r"[/\\]", name)[-1]
+    return name[: -len(file) - 1] if file else name, file
+
+
 def place_in_files(path: str, kind: DocumentKind[Any], loc: Loc, code: str = "") -> Loc:
     """A place in a node's document, as the key of one of its files and a place in that file.
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zarr_metadata.definition.context import Context
-from zarr_metadata.json_values.load import load
+from zarr_metadata.json_values.load import BYTES, load
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.record import DocumentKind, M, R, ReadingOf, Record
 from zarr_metadata.model.repairs.finding import marked_repairable
+from zarr_metadata.model.texts import SMALL_BYTES, keep_text, may_have_findings
 from zarr_metadata.problems import Collector, MetadataValidationError, ValidationProblem, under
 from zarr_metadata.v3 import envelope
 
@@ -19,7 +20,13 @@ def read(kind: DocumentKind[R], value: object, context: object) -> R:
     """The reading of bytes or of parsed JSON, in the context that a user gave."""
     tree, problems = load(value)
     reading = read_tree(kind, tree, kind.format.require_context(context))
-    return with_load_problems(reading, problems) if problems else reading
+    if problems:
+        reading = with_load_problems(reading, problems)
+    if type(value) is bytes and len(value) <= SMALL_BYTES:
+        vars(reading)["data"] = value
+    elif isinstance(value, BYTES) and may_have_findings(reading):
+        keep_text(reading, None, bytes(value))
+    return reading
 
 
 def read_tree(kind: DocumentKind[R], tree: Any, context: Context) -> R:

@@ -1,16 +1,19 @@
 """What every reading has."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, ClassVar, Generic, TypeVar
 
 from zarr_metadata.definition.bridge.plugin import Plugin
 from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.views import JSON, UNSET, Frozen, text_of, view
 from zarr_metadata.model.fields import DocumentField
-from zarr_metadata.model.read import amended, read_tree, reading_from, with_entries
+from zarr_metadata.model.read import amended, consolidated_in, read_tree, reading_from
 from zarr_metadata.model.record import DocumentKind, Recorded
+from zarr_metadata.model.reports import report_of_reading
 from zarr_metadata.pickles import restore
-from zarr_metadata.problems import Report, ValidationProblem, report
+from zarr_metadata.problems import Report, ValidationProblem
 from zarr_metadata.wording import count
 
 M_co = TypeVar("M_co", covariant=True)
@@ -33,6 +36,14 @@ class Reading(Frozen, Recorded, Generic[M_co]):
 
     document_kind: ClassVar[DocumentKind[Any]]
     covers_entries = False  # whether it has what was found in a v3 group's consolidated entries
+    # Where it came from, as far as `texts.py` has kept that.
+    file_name = data = attributes_data = None
+
+    @property
+    def nodes(self) -> Mapping[str, Any]:
+        """Each node's reading by its path: this one at the empty path, and a group's entries."""
+        inner = consolidated_in(self.record)
+        return MappingProxyType({**(inner.nodes if inner else {}), "": self})
 
     @property
     def document(self) -> JSON:
@@ -40,10 +51,11 @@ class Reading(Frozen, Recorded, Generic[M_co]):
         return view(self.record.tree)
 
     def report(self) -> Report:
-        """A summary to send in a response. It covers a group's consolidated entries too."""
-        whole = with_entries(self)
-        unclaimed = whole.unclaimed_declarations.items()
-        return report(whole.problems, ((loc, found.name) for loc, found in unclaimed))
+        """What the command would report of the document, a group's consolidated entries included.
+
+        It has lines and columns if the document was read from bytes.
+        """
+        return report_of_reading(self)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
@@ -64,7 +76,9 @@ class Reading(Frozen, Recorded, Generic[M_co]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = type(self), self.record.tree, self.context, self.problems, self.metadata
-        return restore, arguments, {"covers_entries": True} if self.covers_entries else None
+        names = "covers_entries", "file_name", "data", "attributes_data"
+        state = {name: value for name in names if (value := getattr(self, name)) is not None}
+        return restore, arguments, state
 
     @classmethod
     def __restore__(cls, tree: Any, context: Context, problems: Any, model: Any) -> Any:

@@ -1,6 +1,6 @@
 """The two types that every read is made of: the kind of document, and the record of what it found."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
@@ -16,6 +16,7 @@ from zarr_metadata.definition.declarations import (
 )
 from zarr_metadata.definition.keywords import JSONSchema
 from zarr_metadata.definition.layout import Layout
+from zarr_metadata.definition.several import contexts_in
 from zarr_metadata.json_values.views import EMPTY
 from zarr_metadata.pickles import built_in
 from zarr_metadata.problems import Collector, Loc, ValidationProblem
@@ -51,12 +52,24 @@ class Format:
         return context
 
     def require_context(self, given: object) -> Context:
-        """The context to read in, given the caller's. Raises `TypeError` if it is another thing."""
+        """The context to read in, given the caller's one or several.
+
+        Raises:
+            TypeError: They are not contexts, or are all of the other format.
+        """
         if given is None:
             return self.default_context
-        if not isinstance(given, self.context_class):
-            raise TypeError(f"expected a {self.context_class.__name__}, found {given!r}")
-        return given
+        if isinstance(given, self.context_class):
+            return given
+        contexts = contexts_in(given)
+        if contexts and not any(isinstance(c, self.context_class) for c in contexts):
+            raise TypeError(f"expected a {self.context_class.__name__}, found {contexts[0]!r}")
+        return self.context_among(contexts)
+
+    def context_among(self, contexts: Iterable[Context]) -> Context:
+        """The first of the contexts that is of this format, or else its default."""
+        own = (context for context in contexts if isinstance(context, self.context_class))
+        return next(own, None) or self.default_context
 
 
 @dataclass(eq=False, repr=False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from zarr_metadata.definition.bridge.members import members_checker
-from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import JSON, UNSET, JSONObject, tree_of
 from zarr_metadata.model.document import Document, scan_members
 from zarr_metadata.model.entries import ByPath, Consolidated, is_empty_envelope, scan_entries
@@ -37,7 +37,7 @@ class ZarrV2ConsolidatedMetadata(Consolidated, Document):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @property
     def nodes(self) -> Mapping[str, ZarrV2ArrayMetadata | ZarrV2GroupMetadata]:
@@ -47,7 +47,7 @@ class ZarrV2ConsolidatedMetadata(Consolidated, Document):
 
     @classmethod
     def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[ConsolidatedMembers]
+        cls, *, context: Contexts = None, **members: Unpack[ConsolidatedMembers]
     ) -> Self:
         """Consolidated metadata with these members, and no entry unless they give some."""
         default = {"zarr_consolidated_format": 1, "metadata": {}}
@@ -57,7 +57,7 @@ class ZarrV2ConsolidatedMetadata(Consolidated, Document):
     def from_nodes(
         cls,
         nodes: Mapping[str, ZarrV2ArrayMetadata | ZarrV2GroupMetadata],
-        context: Context | None = None,
+        context: Contexts = None,
     ) -> Self:
         """Consolidated metadata of models by their paths. The root's path is empty."""
         files = {

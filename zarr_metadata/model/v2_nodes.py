@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypedDict, Unpa
 from zarr_metadata.definition.bridge.configuration import Bounded, Configuration, Natural
 from zarr_metadata.definition.bridge.members import members_checker
 from zarr_metadata.definition.bridge.slots import ReadAs
-from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.document import Document, Store, scan_members, stored
@@ -27,7 +27,7 @@ class V2Node(NodeFacts, Document):
     """A v2 array or group. As one JSON value, it is its file plus `attributes`."""
 
     @classmethod
-    def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
+    def from_key_value(cls, store: Store, context: Contexts = None) -> Self:
         """The model of the `.zarray` or `.zgroup` that a store holds, with its `.zattrs` if any."""
         stored(store, cls.document_kind.file)
         model: Self = require_model(read_files(cls.document_kind, store, context), cls)
@@ -88,7 +88,7 @@ class ZarrV2ArrayMetadata(ArrayFacts, V2Node):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @property
     def node_type(self) -> Literal["array"]:
@@ -96,9 +96,7 @@ class ZarrV2ArrayMetadata(ArrayFacts, V2Node):
         return "array"
 
     @classmethod
-    def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[ArrayMembers]
-    ) -> Self:
+    def create_default(cls, *, context: Contexts = None, **members: Unpack[ArrayMembers]) -> Self:
         """An array with these members, and for the rest: `|u1`, one chunk, no compression.
 
         The fill value is 0 for a dtype of real numbers or booleans, and null for any other.
@@ -156,7 +154,7 @@ class ZarrV2GroupMetadata(V2Node):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @property
     def node_type(self) -> Literal["group"]:
@@ -164,9 +162,7 @@ class ZarrV2GroupMetadata(V2Node):
         return "group"
 
     @classmethod
-    def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[GroupMembers]
-    ) -> Self:
+    def create_default(cls, *, context: Contexts = None, **members: Unpack[GroupMembers]) -> Self:
         """A group with these members."""
         return cls._with_members({"zarr_format": 2}, members, context)
 

@@ -15,10 +15,10 @@ from typing import (
 
 from zarr_metadata.definition.bridge.configuration import Bounded, Natural
 from zarr_metadata.definition.bridge.slots import ReadAs
-from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import ValidDeclaration
 from zarr_metadata.definition.read import resolve
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.nodes import V3Node, scan_extra_fields
@@ -101,12 +101,10 @@ class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @classmethod
-    def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[ArrayMembers]
-    ) -> Self:
+    def create_default(cls, *, context: Contexts = None, **members: Unpack[ArrayMembers]) -> Self:
         """An array with these members, and for the rest: `uint8`, one chunk, zeros, no compression."""
         named = members.get("data_type", "uint8")
         context = cls.document_kind.format.require_context(context)

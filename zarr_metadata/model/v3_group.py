@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from zarr_metadata.definition.bridge.members import member_names, members_checker
-from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.declarations import ValidDeclaration
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset, tree_of
 from zarr_metadata.model.document import Document, Store, scan_members
 from zarr_metadata.model.entries import (
@@ -64,12 +64,10 @@ class ZarrV3GroupMetadata(V3Node):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @classmethod
-    def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[GroupMembers]
-    ) -> Self:
+    def create_default(cls, *, context: Contexts = None, **members: Unpack[GroupMembers]) -> Self:
         """A group with these members."""
         default = {"zarr_format": 3, "node_type": "group"}
         return cls._with_members(default, members, context)
@@ -129,7 +127,7 @@ class ZarrV3ConsolidatedMetadata(Consolidated, Document):
 
     if TYPE_CHECKING:
 
-        def __init__(self, document: object, context: Context | None = None) -> None: ...
+        def __init__(self, document: object, context: Contexts = None) -> None: ...
 
     @property
     def nodes(self) -> Mapping[str, ZarrV3ArrayMetadata | ZarrV3GroupMetadata]:
@@ -138,21 +136,21 @@ class ZarrV3ConsolidatedMetadata(Consolidated, Document):
 
     @classmethod
     def create_default(
-        cls, *, context: Context | None = None, **members: Unpack[ConsolidatedMembers]
+        cls, *, context: Contexts = None, **members: Unpack[ConsolidatedMembers]
     ) -> Self:
         """Consolidated metadata with these members, and no entry unless they give some."""
         default = {"kind": "inline", "must_understand": False, "metadata": {}}
         return cls._with_members(default, members, context)
 
     @classmethod
-    def from_nodes(cls, nodes: Mapping[str, JSON], context: Context | None = None) -> Self:
+    def from_nodes(cls, nodes: Mapping[str, JSON], context: Contexts = None) -> Self:
         """Consolidated metadata of models or documents, by their paths from the group."""
         # zarr-python loses nodes unless the children of each group stand together.
         paths = sorted(nodes, key=lambda path: (str(path).count("/"), str(path).split("/")))
         return cls.create_default(context=context, metadata={path: nodes[path] for path in paths})
 
     @classmethod
-    def from_key_value(cls, store: Store, context: Context | None = None) -> Self:
+    def from_key_value(cls, store: Store, context: Contexts = None) -> Self:
         """The consolidated metadata of the group whose `zarr.json` the store holds."""
         group = ZarrV3GroupMetadata.from_key_value(store, context)
         if (consolidated := group.consolidated()) is None:

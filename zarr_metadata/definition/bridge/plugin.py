@@ -6,7 +6,7 @@ validation context; the read files every error as a problem; the raising forms r
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from pydantic import GetCoreSchemaHandler, GetPydanticSchema, TypeAdapter
 from pydantic_core import PydanticSerializationUnexpectedValue, SchemaSerializer, core_schema
@@ -21,6 +21,7 @@ from zarr_metadata.definition.bridge.core_schemas import (
 )
 from zarr_metadata.definition.bridge.non_finite import keep_non_finite
 from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.several import Contexts, contexts_in, one_or_several
 from zarr_metadata.json_values.views import JSONObject
 from zarr_metadata.problems import Report
 
@@ -29,6 +30,7 @@ class JSONText(NamedTuple):
     """JSON text for our parser. Bare bytes in a field are not JSON, as anywhere else in a tree."""
 
     data: bytes
+    name: str | None = None  # of its file
 
 
 class HouseRules:
@@ -45,6 +47,15 @@ class HouseRules:
             return replace(plugin, policies=(*plugin.policies, self))
 
         return _adjusted(source, handler, self, change)
+
+
+Policies: TypeAlias = HouseRules | Iterable[HouseRules] | None
+"""One `Policy` or several."""
+
+
+def policies_in(given: object) -> tuple[HouseRules, ...]:
+    """What a `policy` argument gives. Raises `TypeError` if that is anything but policies."""
+    return one_or_several(given, HouseRules, "Policy")
 
 
 class FieldType(Protocol):
@@ -136,6 +147,8 @@ def _held_by(given: object) -> list[object]:
         if isinstance(holder, dict | list | tuple | set | frozenset) and id(holder) not in seen:
             seen.add(id(holder))
             inside: Iterable[object] = holder.values() if isinstance(holder, dict) else holder
+            if not isinstance(holder, dict):  # contexts that are listed together are their union
+                found.extend(contexts_in([c for c in inside if isinstance(c, Context)]))
             found.extend(inside)
     return found
 
@@ -211,24 +224,34 @@ def _adjusted(
     return visit(schema)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class InContext:
     """Reads a field in a context: `Annotated[ZarrV3NodeMetadata, InContext(context)]`.
 
-    It wins over pydantic's validation context. In a union of both formats, it applies to its own.
+    It takes one context or several. Those of one format act as their union, and each applies to the
+    documents of its own format. It wins over pydantic's validation context.
+
+    Attributes:
+        context: The context, or a tuple of one for each format.
     """
 
-    context: Context
+    context: Context | tuple[Context, ...]
+
+    def __init__(self, context: Contexts, *more: Context) -> None:
+        contexts = contexts_in([*contexts_in(context), *more])
+        if not contexts:
+            raise TypeError("expected a context, found none")
+        object.__setattr__(self, "context", contexts if len(contexts) > 1 else contexts[0])
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Schema:
         applied = []
 
         def change(plugin: Plugin) -> Plugin:
-            if not plugin.field.takes(self.context):
-                return plugin
-            applied.append(plugin)
-            others = (c for c in plugin.contexts if type(c) is not type(self.context))
-            return replace(plugin, contexts=(self.context, *others))
+            own = [c for c in contexts_in(self.context) if plugin.field.takes(c)]
+            applied.extend(own)
+            others = [c for c in plugin.contexts if type(c) not in map(type, own)]
+            contexts = (*own, *others)
+            return replace(plugin, contexts=contexts) if own else plugin
 
         schema = _adjusted(source, handler, self, change)
         if not applied:

@@ -1,0 +1,85 @@
+"""From findings to the one `Report` that Python, HTTP and the command give."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from zarr_metadata.model.hints import Finding, findings_in
+from zarr_metadata.model.paths import METADATA_FILES, ZATTRS, split_name
+from zarr_metadata.model.read import with_entries
+from zarr_metadata.problems import Report, Unclaimed, ValidationProblem, brief_loc, changed
+from zarr_metadata.wording import WIDTH, printable
+
+
+def report_of(
+    findings: Iterable[tuple[str | None, Finding]],
+    *,
+    nodes: int,
+    warnings: Iterable[tuple[str | None, Finding]] = (),
+    unchecked: Iterable[str] = (),
+    errors: Iterable[str] = (),
+) -> Report:
+    """The report of findings, each with the name of its file. It echoes no huge key or name."""
+    problems, unclaimed, failures = [], [], tuple(map(_writable, errors))
+    for file, finding in findings:
+        problem = _in_file(file, finding.problem)
+        if finding.is_unclaimed:
+            name = _writable((finding.name or "")[: 4 * WIDTH])
+            unclaimed.append(Unclaimed(name=name, **vars(problem)))
+        else:
+            problems.append(problem)
+    return Report(
+        valid=not (problems or failures),
+        nodes=nodes,
+        problems=tuple(problems),
+        warnings=tuple(_in_file(file, finding.problem) for file, finding in warnings),
+        unclaimed=tuple(unclaimed),
+        unchecked=tuple(map(_writable, unchecked)),
+        errors=failures,
+    )
+
+
+def _in_file(file: str | None, problem: ValidationProblem) -> ValidationProblem:
+    loc = tuple(_writable(s) if isinstance(s, str) else s for s in brief_loc(problem.loc))
+    message = _writable(problem.message)
+    return changed(problem, loc=loc, message=message, file=file and _writable(file))
+
+
+def _writable(text: str) -> str:
+    """Text that UTF-8 can hold. The name of a file may have lone surrogates."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def stale_note(file: str) -> str:
+    """What cannot be checked of a file with consolidated metadata that is read alone."""
+    return f"whether the copies in {printable(file)} are stale: name its folder for that"
+
+
+def report_of_reading(reading: Any) -> Report:
+    """The report of one document, with its consolidated entries."""
+    whole = with_entries(reading)
+    folder, file = split_name(whole.file_name or "")
+    has_copies = any(node is not whole for node in whole.nodes.values())
+    notes = (
+        [f"{folder or '.'}: {stale_note(file)}"] if has_copies and file in METADATA_FILES else []
+    )
+    return report_of(_findings(whole, file), nodes=len(whole.nodes), unchecked=notes)
+
+
+def _findings(reading: Any, file: str) -> Iterator[tuple[str | None, Finding]]:
+    name, data, attributes = reading.file_name, reading.data, reading.attributes_data
+    if attributes is None:
+        for finding in findings_in(reading.problems, reading.unclaimed_declarations, data):
+            yield name, finding
+        return
+    # A v2 node's attributes came in a file of their own, and are placed in that.
+    inside = [p for p in reading.problems if p.loc[:1] == ("attributes",)]
+    inside = [p for p in inside if (p.loc, p.code) != (("attributes",), "unknown_key")]
+    others = [problem for problem in reading.problems if problem not in inside]
+    for finding in findings_in(others, reading.unclaimed_declarations, data):
+        yield name, finding
+    for finding in findings_in([changed(p, loc=p.loc[1:]) for p in inside], {}, attributes):
+        if file == ZATTRS:
+            yield name, finding
+        else:  # the report is of the node, so its locations are those of the reading
+            problem = changed(finding.problem, loc=("attributes", *finding.problem.loc))
+            yield ZATTRS, finding._replace(problem=problem)

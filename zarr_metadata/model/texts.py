@@ -1,0 +1,42 @@
+"""The bytes that a reading came from, which give its report lines and columns.
+
+A reading needs them only if it has something to place. A model never has them.
+"""
+
+from typing import Any
+
+from zarr_metadata.json_values.load import BYTES
+from zarr_metadata.model.record import unclaimed_among
+
+# A reader keeps a document of this size unasked: to look for unclaimed declarations would add a
+# fifth to the read. Code that holds on to many readings calls `drop_needless_text`.
+SMALL_BYTES = 2048
+
+
+def as_bytes(value: object) -> bytes | None:
+    """What a reader was given, if that was bytes, in a form that cannot change."""
+    return bytes(value) if isinstance(value, BYTES) else None
+
+
+def keep_text(reading: Any, name: str | None, data: object, attributes: object = None) -> None:
+    """Tell a reading that has just been made where it came from."""
+    vars(reading).update(file_name=name, data=data, attributes_data=attributes)
+
+
+def may_have_findings(reading: Any) -> bool:
+    """Whether a reading's report may have something to place."""
+    record = reading.record
+    if reading.problems:
+        return True
+    if reading.covers_entries or record.entries is not None:
+        return bool(reading.unclaimed_declarations)
+    # An extra field is unclaimed, or holds entries that have not been read yet.
+    if record.extra_fields:
+        return True
+    return record.layout is not None and bool(unclaimed_among(record.declarations()))
+
+
+def drop_needless_text(reading: Any) -> None:
+    """Let go of a reading's bytes if there is nothing to place in them."""
+    if (reading.data or reading.attributes_data) and not may_have_findings(reading):
+        keep_text(reading, reading.file_name, None)
