@@ -1,0 +1,100 @@
+"""Judging one node, apart from its attributes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from zarr_metadata.json_values.views import UNSET
+from zarr_metadata.model.read import read_tree
+from zarr_metadata.model.record import unclaimed_among
+from zarr_metadata.model.repairs.finding import REPAIR_HINT, repairs_of
+from zarr_metadata.model.repairs.repair import Repair, applied
+from zarr_metadata.pickles import built_in
+from zarr_metadata.portability import measured
+from zarr_metadata.portability.alike import without_contents
+from zarr_metadata.portability.arrays import Array
+from zarr_metadata.portability.rules import Implementation, Support
+from zarr_metadata.portability.verdicts import Reason
+from zarr_metadata.wording import show
+
+# Every node is read again in the widest context, so that a verdict does not depend on the caller's.
+_CONTEXTS = {
+    2: ("zarr_metadata.v2.definition", "CORE_V2_CONTEXT"),
+    3: ("zarr_metadata.v3.definition", "ZARR_PYTHON_CONTEXT"),
+}
+# The list in a `Support` for each kind of name. Every implementation knows both key encodings.
+_NAME_LISTS = {
+    "v2 dtype": "data_types",
+    "v2 codec": "codecs",
+    "data type": "data_types",
+    "codec": "codecs",
+    "chunk grid": "chunk_grids",
+}
+
+
+def bug_name(repair: Repair) -> str:
+    """The code of a repair. That of a null member names the member, since readers tell them apart."""
+    return f"null_{repair.loc[0]}" if repair.code == "null_member" else repair.code
+
+
+class Node:
+    """One node, made ready for every implementation to judge."""
+
+    def __init__(self, given: Any) -> None:
+        kind, tree = given.record.kind, without_contents(given.record.tree)
+        self.zarr_format: int = kind.format.number
+        self.is_group = kind.node_type == "group"
+        self.bugs: list[Repair] = []
+        self.array: Array | None = None
+        # What was wrong with the bytes, or with which files there are, cannot be found again.
+        self.faults = [
+            problem
+            for problem in given.problems
+            if tree is UNSET or problem.kind == "invalid_json"
+            if problem.loc[:2] != ("consolidated_metadata", "metadata")
+        ]
+        context = built_in(*_CONTEXTS[self.zarr_format])
+        reading = read_tree(kind, tree, context)
+        if reading.problems and not self.faults:
+            self.bugs = repairs_of(reading.record, reading.problems)
+            if self.bugs:
+                reading = read_tree(kind, applied(tree, self.bugs), context)
+            self.faults = list(reading.problems)
+        self.declarations = list(reading.declarations())
+        self.unclaimed = unclaimed_among(iter(self.declarations))
+        if kind.node_type == "array" and not self.faults:
+            self.array = Array(reading)
+
+    def reasons(self, implementation: Implementation) -> Iterator[Reason]:
+        """All that stands in the implementation's way, located in the node's document."""
+        if self.is_group and not implementation.reads_groups:
+            return
+        if (support := implementation.support(self.zarr_format)) is None:
+            yield Reason("refuses", ("zarr_format",), f"Zarr v{self.zarr_format}")
+            return
+        for fault in self.faults[:1]:
+            if fault.code == "invalid_json" and fault.line:
+                yield Reason("unknown", fault.loc, "a file that is not JSON")
+            else:
+                yield Reason("unknown", fault.loc, f"invalid metadata ({fault.message})")
+        for bug in self.bugs:
+            if bug_name(bug) not in support.tolerated_bugs:
+                what = f"this bug of a writer ({bug.reason})"
+                is_refused = bug_name(bug) in support.refused_bugs
+                yield Reason("refuses" if is_refused else "unknown", bug.loc, what, REPAIR_HINT)
+        yield from self._name_reasons(support)
+        for rule in support.rules if self.array else ():
+            assert self.array is not None
+            yield from rule.reasons(self.array)
+
+    def _name_reasons(self, support: Support) -> Iterator[Reason]:
+        tried = measured.V2 if self.zarr_format == 2 else measured.V3
+        for loc, found in self.unclaimed:
+            yield Reason("unknown", loc, f"the {found.read_as.label} {show(found.name)}")
+        for loc, declaration in self.declarations:
+            label, definition = declaration.read_as.label, declaration.definition
+            if definition is None or (names := _NAME_LISTS.get(label)) is None:
+                continue
+            if definition.name not in getattr(support, names):
+                is_lacking = definition.name in getattr(tried, names)
+                what = f"the {label} {show(declaration.name or definition.name)}"
+                yield Reason("refuses" if is_lacking else "unknown", loc, what)

@@ -1,0 +1,77 @@
+"""What one implementation does with some metadata, and why."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from zarr_metadata.problems import Loc, ValidationProblem
+
+Outcome: TypeAlias = Literal["opens", "refuses", "misreads", "unknown"]
+
+# The code of a reason's problem and the verb of its message, by outcome. The first outcome that has
+# a reason is the verdict.
+_WORDS: dict[Outcome, tuple[str, str]] = {
+    "refuses": ("refused", "refuses"),
+    "misreads": ("misread", "silently misreads"),
+    "unknown": ("unmeasured", "was not measured on"),
+}
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One thing that stands in an implementation's way.
+
+    Attributes:
+        what: Words that can follow "refuses" or "silently misreads".
+        hint: A change of metadata that puts it right, and keeps every value.
+    """
+
+    outcome: Outcome
+    loc: Loc
+    what: str
+    hint: str | None = None
+
+    def problem(self, implementation: str, loc: Loc) -> ValidationProblem:
+        code, verb = _WORDS[self.outcome]
+        message = f"{implementation} {verb} {self.what}"
+        return ValidationProblem(loc, message, code=code, hint=self.hint)
+
+
+def outcome_of(reasons: Iterable[Reason]) -> Outcome:
+    found = {reason.outcome for reason in reasons}
+    return next((outcome for outcome in _WORDS if outcome in found), "opens")
+
+
+class Verdict:
+    """What one implementation does with a node or a store.
+
+    Attributes:
+        outcome: `"opens"` with the right values, `"refuses"` with an error or a crash, `"misreads"`
+            with other values and no error, or `"unknown"`. Of several, `"refuses"` comes first, then
+            `"misreads"`.
+        version: The version of the implementation that was measured.
+    """
+
+    def __init__(
+        self, outcome: Outcome, version: str, problems: Callable[[], Iterable[ValidationProblem]]
+    ) -> None:
+        self.outcome, self.version, self._list_problems = outcome, version, problems
+
+    # A large store has a reason for each array, and most callers want only the outcome.
+    @cached_property
+    def problems(self) -> tuple[ValidationProblem, ...]:
+        """Every reason, with the code `refused`, `misread` or `unmeasured`. Empty if it opens."""
+        return tuple(self._list_problems())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"outcome": self.outcome, "version": self.version, "problems": self.problems}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash((self.outcome, self.version))
+
+    def __repr__(self) -> str:
+        return f"<Verdict: {self.outcome} in {self.version}>"
