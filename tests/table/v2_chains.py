@@ -194,12 +194,20 @@ ROWS += [
         f"filters.1 {TYPE}", on("<f4", rounded(3), rounded(3)), on("<f4", ZLIB, {"id": "json2"})
     ),
     *valid(on("<f4", rounded(23), rounded(3)), on("<f4", shuffle(4), {"id": "json2"})),
-    *rule(
-        lambda t: on("<f4", rounded(3), delta(t)),
-        ["|u1", "<i2"],
-        ["|i1"],
-        f"filters.1.dtype {TYPE}",
+    *(
+        row
+        for bits in (3, 23)
+        for row in rule(
+            lambda t, bits=bits: on("<f4", rounded(bits), delta(t)),
+            ["|u1", "<i2"],
+            ["|i1"],
+            f"filters.1.dtype {TYPE}",
+        )
     ),
+    *refused(f"filters.2.dtype {TYPE}", on("<f4", UNKNOWN, rounded(23), delta("|i1"))),
+    *refused(f"compressor.dtype {TYPE}", on("<f8", rounded(52), compressor=delta("|i1"))),
+    *valid(on("<f4", rounded(23), shuffle(4), delta("|i1"))),
+    *valid(on("<f4", rounded(23), delta("<i4"), delta("|i1"))),
     *valid(on("<f4", delta("|i1")), on("<i4", delta("|i1"))),
     *refused(f"filters.1 {TYPE}", on("<U2", cast("<U2", "<U3"), {"id": "vlen-utf8"})),
     *refused(f"filters.1 {TYPE}", on("<f8", cast("<i4", "<f8"), {"id": "zfpy", "tolerance": 1})),

@@ -41,10 +41,9 @@ def _cast(
         )
     )
     # bitround decodes signed integers as floats of their size, and no float has one byte.
-    breaks_bitround = (
-        view == "|i1" and values in _MANTISSA_BITS and items.dtype in ("<i2", "<i4", "<i8")
-    )
-    if not same and (not exact or breaks_bitround or items.dtype in (OBJECTS, STRINGS)):
+    if items.from_bitround and view == "|i1":
+        raise Misfit((key,), "a dtype that bitround can decode", show(view))
+    if not same and (not exact or items.dtype in (OBJECTS, STRINGS)):
         raise Misfit((key,), f"the dtype that it receives ({describe(items)})", show(view))
     output = converted(items, view, astype, (key,))
     return output if same else output._replace(values=None)
@@ -94,6 +93,7 @@ def categorize(codec: c.Categorize, items: Items) -> Items:
 
 
 def bit_round(codec: c.BitRound, items: Items) -> Items:
+    items = items._replace(is_first=False, from_bitround=True)
     if items.dtype is None:
         return items
     fits = items.dtype in _MANTISSA_BITS and items.values == items.dtype
@@ -103,10 +103,10 @@ def bit_round(codec: c.BitRound, items: Items) -> Items:
         what = f"at most {most}, the bits in the mantissa of {show(items.dtype)}"
         raise Misfit(("keepbits",), what, str(codec.keepbits), code="out_of_range")
     if codec.keepbits == most:
-        return items._replace(is_first=False)
+        return items
     # It rounds a copy in C order, which it passes on as integers with the same bits.
     _require_c_order(items)
-    return items._replace(dtype=items.dtype.replace("f", "i"), is_first=False)
+    return items._replace(dtype=items.dtype.replace("f", "i"))
 
 
 def pack_bits(_: Any, items: Items) -> Items:

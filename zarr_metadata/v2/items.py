@@ -22,6 +22,7 @@ class Items(NamedTuple):
         shape: Its shape, until a codec flattens it.
         fortran: Whether it lies in Fortran order, and that differs from C order.
         is_first: Whether no codec has had it yet.
+        from_bitround: Whether `bitround` had it last.
     """
 
     dtype: str | None = None
@@ -31,6 +32,7 @@ class Items(NamedTuple):
     shape: tuple[int | None, ...] | None = None
     fortran: bool = False
     is_first: bool = False
+    from_bitround: bool = False
 
 
 UNKNOWN = Items()

@@ -61,7 +61,9 @@ def _as_received(items: Items, chunk: Chunk) -> Items:
         what = f"to receive items as large as {show(declared.dtype)}"
         found = f"{show(items.dtype)}, the dtype of the filter before"
         raise Misfit((), what, found, code="codec_input_size")
-    return declared._replace(dtype=items.dtype, values=items.values)
+    return declared._replace(
+        dtype=items.dtype, values=items.values, from_bitround=items.from_bitround
+    )
 
 
 def _output(codec: Declaration, items: Items, array: Chunk) -> Items:
