@@ -22,7 +22,8 @@ from tests.helpers import (
     zmetadata,
 )
 from zarr_metadata import limits
-from zarr_metadata.v3.definition import CORE_AND_EXTENSIONS_CONTEXT
+from zarr_metadata.definition import resolve
+from zarr_metadata.v3.definition import CORE_AND_EXTENSIONS_CONTEXT, DataTypeDefinition
 
 READERS = [
     getattr(zm, name)
@@ -102,6 +103,79 @@ def test_declarations_nest_32_deep(depth, codes):
     fill = nested(depth, lambda inner: {"a": inner}, 0)
     reading = zm.read_node_metadata_v3(array(data_type=data_type, fill_value=fill))
     assert [problem.code for problem in reading.problems] == codes
+
+
+def record(fields):
+    return struct(**{f"f{index}": "int8" for index in range(fields)})
+
+
+def test_an_array_has_a_limit_on_its_declarations(monkeypatch):
+    monkeypatch.setattr(limits, "DECLARATIONS", 50)
+    context = CORE_AND_EXTENSIONS_CONTEXT.union()
+
+    def v3(data_type):
+        document = array(data_type=data_type, fill_value=None, codecs=[LITTLE])
+        return "too_long" in found(zm.read_node_metadata_v3(document, context))
+
+    def v2(fields):
+        dtype = [[f"f{index}", "<i2"] for index in range(fields)]
+        return found(
+            zm.read_array_metadata_v2(zarray(dtype=dtype, fill_value=None, compressor=None))
+        )
+
+    for _ in range(3):  # whatever the cache holds
+        assert (v3(record(46)), v3(record(47))) == (False, True)
+        assert (v3(struct(a=record(22))), v3(struct(a=record(23)))) == (False, True)
+    assert (v2(49), v2(50)) == ([], ["too_long"])
+    assert not resolve(record(49), DataTypeDefinition, context).problems
+    assert found(resolve(record(50), DataTypeDefinition, context)) == ["too_long"]
+
+
+@pytest.mark.parametrize(("pairs", "expected"), [(2, []), (3, ["codecs.0.scalar_map too_long"])])
+def test_a_scalar_map_has_a_limit_on_its_pairs(monkeypatch, pairs, expected):
+    monkeypatch.setattr(limits, "SCALAR_PAIRS", 4)
+    maps = {"encode": [[1, 1]] * 2, "decode": [[1, 1]] * pairs}
+    codecs = [ext("cast_value", data_type="int8", scalar_map=maps), LITTLE]
+    assert found(zm.read_node_metadata_v3(array(codecs=codecs))) == expected
+
+
+def groups(count, **members):
+    return {f"g{index}": group(**members) for index in range(count)}
+
+
+def inside(entries):
+    return {"inner": group(consolidated_metadata=envelope(entries))}
+
+
+@pytest.mark.parametrize(
+    ("make", "most"),
+    [
+        (groups, 20),
+        (lambda n: groups(9) | inside(groups(n)), 10),
+        (lambda n: inside(groups(9)) | groups(n), 10),
+        (lambda n: groups(n, a=1, b=2, c=3, d=4, e=5, f=6), 10),
+        (lambda n: inside(groups(n, a=1, b=2, c=3)), 9),
+        (lambda n: {f"a{index}": array(codecs=[LITTLE, GZIP]) for index in range(n)}, 12),
+        (lambda n: {f"a{index}": {"node_type": "array"} for index in range(n)}, 8),
+    ],
+)
+def test_consolidated_metadata_has_limits_on_all_its_entries_together(monkeypatch, make, most):
+    monkeypatch.setattr(limits, "ENTRIES", 20)
+    monkeypatch.setattr(limits, "ENTRY_PARTS", 60)
+    past, within = (zm.read_consolidated_metadata_v3(envelope(make(n))) for n in (most + 1, most))
+    assert found(past) == ["metadata too_long"] and not list(past.declarations())
+    assert "metadata too_long" not in found(within)
+
+
+def test_a_zmetadata_has_them_too(monkeypatch):
+    monkeypatch.setattr(limits, "ENTRY_PARTS", 60)
+    files = {f"a{index}/.zarray": zarray() for index in range(61)}
+    assert found(zm.read_consolidated_metadata_v2(zmetadata(files))) == ["metadata too_long"]
+
+
+def test_a_hundred_thousand_sharded_arrays_are_within_the_limits():
+    layout = zm.ZarrV3ArrayMetadata(array(codecs=[shard(codecs=[LITTLE, GZIP])])).record.layout
+    assert MANY * layout.declaration_count <= limits.ENTRY_PARTS and MANY <= limits.ENTRIES
 
 
 def test_a_fault_at_every_depth_does_not_double_the_work():

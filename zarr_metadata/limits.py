@@ -6,8 +6,13 @@ JSON_VALUES = 10_000_000  # with keys; parsed, each takes up to about 100 bytes
 JSON_DEPTH = 200  # also the parser's own, which cannot be changed
 DECLARATION_DEPTH = 32
 LIST_LENGTH = 1024  # dimensions of an array; codecs in one list
+SCALAR_PAIRS = 1_000_000  # in the `scalar_map` of one `cast_value` codec
 EXTRA_FIELDS = 100_000  # members of one v3 node
-ENTRIES = 500_000  # nodes in one document of consolidated metadata
+# A declaration that lies n levels inside others counts n times, since its location is that long.
+DECLARATIONS = 100_000  # in one array
+# These two are for one document of consolidated metadata, with any that its entries hold.
+ENTRIES = 250_000
+ENTRY_PARTS = 1_000_000  # the declarations and problems of all its nodes
 INTEGER_DIGITS = 4300  # also the parser's own
 NAME_DIGITS = 19
 PROBLEMS = 1000

@@ -13,7 +13,7 @@ from zarr_metadata.definition.canonical import spell
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fill_problems, simplest_fill
 from zarr_metadata.definition.declarations import Declaration, Located, at_any_depth
-from zarr_metadata.definition.read import Scope
+from zarr_metadata.definition.read import TOO_MANY_DECLARATIONS, Scope, TooManyDeclarations
 from zarr_metadata.json_values.views import JSON, UNSET
 from zarr_metadata.problems import Collector, ValidationProblem
 
@@ -25,6 +25,7 @@ class Layout:
         members: Those that could be read, as a model shows them.
         problems: Everything wrong with them.
         chunk_shape: Each dimension's chunk length, as far as it is known.
+        declaration_count: What it counts for towards the limits on declarations.
         has_shape_rules: Whether `shape_problems` has anything to check.
     """
 
@@ -40,7 +41,11 @@ class Layout:
     ) -> None:
         """Read an array's document with a checker of the members that are named in `keys`."""
         scope = Scope(context)
-        self.members, problems = checker.read(tree, scope)
+        try:
+            self.members, problems = checker.read(tree, scope)
+        except TooManyDeclarations:
+            self.members, problems, tree = {}, [TOO_MANY_DECLARATIONS], {}
+        self.declaration_count = scope.count
         self.problems = Collector(problems)
         self._fill = tree.get("fill_value", UNSET)
         if scope.faults:

@@ -35,6 +35,11 @@ from zarr_metadata.wording import show
 _TOO_DEEP = past_limit(
     (), "too_deep", f"{limits.DECLARATION_DEPTH} declarations inside one another"
 )
+TOO_MANY_DECLARATIONS = past_limit((), "too_long", f"{limits.DECLARATIONS:,} declarations")
+
+
+class TooManyDeclarations(Exception):
+    """Ends a read at once. It is no `ValueError`, which pydantic would note and go on from."""
 
 
 def resolve(value: object, kind: type[Definition], context: Context) -> Declaration:
@@ -46,8 +51,7 @@ def resolve(value: object, kind: type[Definition], context: Context) -> Declarat
         tree, problems = None, list(error.problems)
     if problems:
         return scope.read(kind.kind, tree, (None, None, problems))
-    name, tree = kind.syntax.read_alone(tree)
-    return scope.read(kind.kind, tree) if name is None else scope.read_member(kind.kind, name, tree)
+    return scope.read_member(kind.kind, *kind.syntax.read_alone(tree))
 
 
 Declaration.__restore__ = staticmethod(resolve)  # type: ignore[attr-defined]
@@ -60,10 +64,11 @@ class Scope:
     declaration. So those of a layout and those inside another are read in the same way.
     """
 
-    __slots__ = ("context", "depth", "faults", "faulty", "problem_count")
+    __slots__ = ("context", "count", "depth", "faults", "faulty", "problem_count")
 
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.count = 0  # towards the limit on declarations
         self.depth = 0  # how many declarations lie around the one that is being read
         self.faults = 0  # goes up each time that a declaration with problems is handed out
         self.problem_count = 0
@@ -74,6 +79,9 @@ class Scope:
         """The declaration that a tree is. `parts` overrides what the kind's syntax makes of it."""
         context, faults_before = self.context, self.faults
         if parts is None:
+            self.count += self.depth or 1
+            if self.count > limits.DECLARATIONS:
+                raise TooManyDeclarations
             if faults_before and (known := self.faulty.get((kind, id(tree), self.depth))):
                 self.faults += 1
                 return known
@@ -105,14 +113,17 @@ class Scope:
         draft.__class__ = UnclaimedDeclaration if draft.definition is None else AcceptedDeclaration
         return draft  # type: ignore[no-any-return]
 
-    def read_member(self, kind: type[Definition], key: str, tree: Any) -> Declaration:
-        """The declaration that a member is, named by its key."""
-        settings, definition = tree, self.context.claimant(kind, key)
+    def read_member(self, kind: type[Definition], key: str | None, tree: Any) -> Declaration:
+        """A declaration that lies in no other. An extra field is named by its key."""
+        settings, definition = tree, None if key is None else self.context.claimant(kind, key)
         # Any extension object may say whether it must be understood.
         has_flag = type(tree) is dict and type(tree.get("must_understand")) is bool
         if has_flag and definition is not None and definition.leaves_out_must_understand:
             settings = {name: value for name, value in tree.items() if name != "must_understand"}
-        return self.read(kind, tree, (key, settings, ()))
+        try:
+            return self.read(kind, tree, None if key is None else (key, settings, ()))
+        except TooManyDeclarations:
+            return self.read(kind, tree, (key, None, [TOO_MANY_DECLARATIONS]))
 
     def _read_name(self, kind: type[Definition], name: str) -> Declaration:
         """Read a bare name, such as `"uint8"`, and let the context remember it."""

@@ -1,6 +1,8 @@
 """What the consolidated metadata of both formats shares: many nodes, each at its path."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from zarr_metadata import limits
@@ -10,7 +12,7 @@ from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.paths import place_in_files, problems_of_path
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.model.record import DocumentKind, Record, Recorded
-from zarr_metadata.problems import Collector, Loc, changed, past_limit
+from zarr_metadata.problems import Collector, Loc, ValidationProblem, changed, past_limit
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import count
 
@@ -75,10 +77,31 @@ def is_empty_envelope(tree: Any) -> bool:
     return type(tree) is dict and not tree.get("metadata") and not ENVELOPE.read(tree)[1]
 
 
+@dataclass
+class _Tally:
+    """How much has been read of a document's entries, and of the entries inside those."""
+
+    nodes: int = 0
+    parts: int = 0
+    depth: int = 0  # of the entries that are being read; their parts count that many times
+
+    def problem(self) -> ValidationProblem | None:
+        if self.nodes > limits.ENTRIES:
+            return past_limit(("metadata",), "too_long", f"{limits.ENTRIES:,} nodes")
+        if self.parts > limits.ENTRY_PARTS:
+            most = f"{limits.ENTRY_PARTS:,} declarations and problems in all nodes"
+            return past_limit(("metadata",), "too_long", most)
+        return None
+
+
+# An entry's own entries get a read of their own, which finds the outermost one's tally here.
+_TALLY: ContextVar[_Tally | None] = ContextVar("tally", default=None)
+
+
 def scan_entries(record: Record, problems: Collector, nodes: Mapping[str, Any]) -> None:
     """Read each node of consolidated metadata, and check the tree that they form."""
-    if len(nodes) > limits.ENTRIES:
-        problems.append(past_limit(("metadata",), "too_long", f"{limits.ENTRIES:,} nodes"))
+    if too_many := _read_all(nodes):
+        problems.append(too_many)
         return
     record.entries = nodes
     zarr_format = record.kind.format.number
@@ -102,3 +125,24 @@ def scan_entries(record: Record, problems: Collector, nodes: Mapping[str, Any]) 
                 problems.append(changed(problem, loc=loc))
         if inner := consolidated_in(node.record):
             problems.add(inner.problems, ("metadata", path, envelope.KEY))
+
+
+def _read_all(nodes: Mapping[str, Any]) -> ValidationProblem | None:
+    """Read the nodes at any depth, unless they pass a limit. Returns the problem of that."""
+    tally = _TALLY.get() or _Tally()
+    tally.nodes += len(nodes)
+    tally.depth += 1
+    token = _TALLY.set(tally)
+    try:
+        for path in nodes:
+            if tally.problem():
+                break
+            node = nodes[path]
+            record = node.record
+            in_layout = record.layout.declaration_count if record.layout else 0
+            tally.parts += (in_layout + len(record.extra_fields) + len(node.problems)) * tally.depth
+            consolidated_in(record)
+    finally:
+        tally.depth -= 1
+        _TALLY.reset(token)
+    return tally.problem()

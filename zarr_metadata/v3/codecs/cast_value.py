@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
+from zarr_metadata import limits
 from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.bridge.configuration import Configuration, Omittable
 from zarr_metadata.definition.data_type import fact, fill_problems
@@ -13,7 +14,7 @@ from zarr_metadata.definition.keywords import JSONSchema, having, when
 from zarr_metadata.definition.rules import Problems
 from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.numbers import Integer, Number, Rounding
-from zarr_metadata.problems import ValidationProblem, expected, under
+from zarr_metadata.problems import ValidationProblem, expected, past_limit, under
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.chunks import Chunk
 from zarr_metadata.v3.kinds import ArrayArrayCodecDefinition, DataType, DataTypeDefinition, Declared
@@ -60,6 +61,11 @@ def _wraps_integers(codec: CastValue) -> Problems:
         yield expected(
             ("out_of_range",), "not_allowed", '"clamp", since only integers wrap', "wrap"
         )
+
+
+def _map_is_modest(codec: CastValue) -> Problems:
+    if len(codec.scalar_map.encode) + len(codec.scalar_map.decode) > limits.SCALAR_PAIRS:
+        yield past_limit(("scalar_map",), "too_long", f"{limits.SCALAR_PAIRS:,} pairs")
 
 
 def _map_fits(codec: CastValue, chunk: Chunk) -> Iterator[ValidationProblem]:
@@ -155,7 +161,7 @@ def _schema(components: Components) -> JSONSchema:
 CAST_VALUE = ArrayArrayCodecDefinition(
     name="cast_value",
     configuration=CastValue,
-    rules=[_target_is_real, _wraps_integers],
+    rules=[_target_is_real, _wraps_integers, _map_is_modest],
     simplify=_without_empty_maps,
     simplify_for=_in_data_types,
     lossless=_is_lossless,
