@@ -55,12 +55,9 @@ class Context(Frozen):
 
     def claimant(self, kind: type[D], name: str) -> D | None:
         """The definition that reads this name as this kind, if there is one."""
-        found = self.by_name.get((kind.kind, name)) or self.family_of(kind.kind, name)
+        families = (d for d in self._families if d.kind is kind.kind and d.claims(name))
+        found = self.by_name.get((kind.kind, name)) or next(families, None)
         return found if isinstance(found, kind) else None
-
-    def family_of(self, kind: type[Definition], name: str | None) -> Definition | None:
-        families = self._families if name is not None else ()
-        return next((d for d in families if d.kind is kind and d.claims(name or "")), None)
 
     @overload
     def definitions(self) -> tuple[Definition, ...]: ...

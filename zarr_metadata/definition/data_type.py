@@ -58,8 +58,7 @@ def fact(declaration: Declaration | None, name: str) -> Any:
 
 def fill_problems(data_type: Declaration | None, tree: Any) -> Sequence[ValidationProblem]:
     """What is wrong with a fill value, located in it. Nothing is, if the data type is unknown."""
-    definition = data_type and data_type.definition
-    if data_type is None or not isinstance(definition, TypeDefinition):
+    if data_type is None or not isinstance(definition := data_type.definition, TypeDefinition):
         return []
     try:
         definition.fill_checker.validate(tree)

@@ -51,7 +51,7 @@ class PartialConfiguration:
 
 def without_faulty(definition: Any, configuration: Any, problems: Problems) -> Any:
     """The configuration less the settings in which the problems lie."""
-    faulty = {definition.checker.name_of(problem.loc[0]) for problem in problems if problem.loc}
+    faulty = {definition.checker.names.get(problem.loc[0]) for problem in problems if problem.loc}
     if not faulty - {None}:
         return configuration
     settings = {k: v for k, v in vars(configuration).items() if k not in faulty and k != "_type"}

@@ -33,7 +33,7 @@ class Typestr(Configuration):
     unit: fills.TimeUnit = "generic"
 
 
-def _define(code: str, *, ordered: bool, **more: Any) -> ZarrV2DataTypeDefinition:
+def _define(code: str, size: Any, *, ordered: bool = True, **more: Any) -> ZarrV2DataTypeDefinition:
     """The typestrs with a code such as `i4`. In it, `*` stands for a size and `[*]` for a unit."""
     rest = code.replace("[*]", r"\[(?P<scale>[0-9]+)?(?P<unit>[A-Za-zμ]+)\]").replace(
         "*", "(?P<size>[0-9]+)"
@@ -50,6 +50,7 @@ def _define(code: str, *, ordered: bool, **more: Any) -> ZarrV2DataTypeDefinitio
         pattern=f"(?P<order>[<>{'' if ordered else '|'}]){rest}",
         configuration=Typestr,
         canonical_name=canonical_name,
+        item_size=size,
         **more,
     )
 
@@ -100,53 +101,29 @@ def _record_size(fields: Fields) -> int | None:
     return sum(map(product, sizes)) if all(type(size[0]) is int for size in sizes) else None
 
 
-OBJECT = _define("O", ordered=False, item_size="variable", fill_rules=[_is_finite])
+OBJECT = _define("O", "variable", ordered=False, fill_rules=[_is_finite])
+
+_FLOATS = {2: FLOAT16, 4: FLOAT32, 8: FLOAT64}
 
 DATA_TYPES = [
+    *(_define(f"f{n}", n, **fills.real(_FLOATS[n], in_hex=False)) for n in _FLOATS),
     *(
-        _define(
-            f"f{number.bits // 8}",
-            ordered=True,
-            item_size=number.bits // 8,
-            **fills.real(number, in_hex=False),
-        )
-        for number in (FLOAT16, FLOAT32, FLOAT64)
-    ),
-    *(
-        _define(
-            f"{kind}{size}",
-            ordered=size > 1,
-            item_size=size,
-            **_whole(Integer(8 * size, kind == "i")),
-        )
+        _define(f"{kind}{n}", n, ordered=n > 1, **_whole(Integer(8 * n, kind == "i")))
         for kind in "iu"
-        for size in (1, 2, 4, 8)
+        for n in (1, 2, 4, 8)
     ),
-    *(
-        _define(
-            f"c{number.bits // 4}",
-            ordered=True,
-            item_size=number.bits // 4,
-            **fills.pair(number, in_hex=False),
-        )
-        for number in (FLOAT32, FLOAT64)
-    ),
+    *(_define(f"c{n}", n, **fills.pair(_FLOATS[n // 2], in_hex=False)) for n in (8, 16)),
     _define(
         "b1",
+        1,
         ordered=False,
-        item_size=1,
         fill_value=bool | Annotated[int, Field(ge=0, le=1)],
         canonical_fill=lambda _, fill: bool(fill),
     ),
-    *(_define(f"{kind}8[*]", ordered=True, item_size=8, **fills.time()) for kind in "Mm"),
-    _define("U*", ordered=True, item_size=lambda t: 4 * t.size, **fills.text(lambda t: t.size)),
-    _define(
-        "S*",
-        ordered=False,
-        item_size=lambda t: t.size,
-        **fills.binary(lambda t: t.size, padded=True),
-    ),
-    _define("V*", ordered=False, item_size=lambda t: t.size, **fills.binary(lambda t: t.size)),
+    *(_define(f"{kind}8[*]", 8, **fills.time()) for kind in "Mm"),
+    _define("U*", lambda t: 4 * t.size, **fills.text(lambda t: t.size)),
+    _define("S*", lambda t: t.size, ordered=False, **fills.binary(lambda t: t.size, padded=True)),
+    _define("V*", lambda t: t.size, ordered=False, **fills.binary(lambda t: t.size)),
     OBJECT,
     ZarrV2DataTypeDefinition(
         name=RECORD,

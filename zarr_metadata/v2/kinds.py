@@ -32,8 +32,7 @@ class _DType(Syntax):
         if type(tree) is list:
             return RECORD, tree, []
         if type(tree) is not str:
-            what = "a typestr or a list of fields"
-            return None, None, [expected((), "wrong_type", what, tree, "invalid_type")]
+            return None, None, [wrong_type((), "a typestr or a list of fields", tree)]
         return (None, None, self.name_problems(tree, tree)) if tree == RECORD else (tree, {}, ())
 
     def name_problems(self, name: str, tree: Any) -> list[ValidationProblem]:
@@ -85,7 +84,7 @@ class _Codec(Syntax):
         name = settings.pop("id", None)
         if type(name) is str:
             return name, settings, ()
-        wrong = expected(("id",), "wrong_type", "a string", name, "invalid_type")
+        wrong = wrong_type(("id",), "a string", name)
         return None, settings, [wrong if "id" in tree else missing(("id",))]
 
     def name_problems(self, name: str, tree: Any) -> list[ValidationProblem]:

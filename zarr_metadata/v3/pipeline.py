@@ -59,13 +59,13 @@ def run(
             parsed = codec.parsed
             found = definition.takes and _refusal(codec, definition.takes, chunk)
             if found := found or run_rules(definition.chunk_rules, parsed, chunk):
-                parsed = _add_problems(found, codec, definition, (*loc, index), problems)
+                parsed = _add_problems(found, codec, (*loc, index), problems)
             chunk = _output(definition, parsed, chunk) if definition.gives_array else None
             maybe_bytes = False
         if definition is not None:
             has_numcodecs |= definition.chain_rule is not None
             if definition.pipelines:
-                inner = _inner_pipelines(codec, definition, received, (*loc, index), problems)
+                inner = _inner_pipelines(codec, received, (*loc, index), problems)
         stages.append(_new(Stage, (codec, received, inner)))
         if problems and problems.is_full:
             return tuple(stages)
@@ -87,7 +87,7 @@ def problems_in_any_array(declaration: Declaration) -> Collector:
     """What is wrong with the lists of codecs inside a declaration, whatever it receives."""
     problems, definition = Collector(), declaration.definition
     if isinstance(definition, CodecDefinition) and definition.pipelines:
-        _inner_pipelines(declaration, definition, UNKNOWN, (), problems)
+        _inner_pipelines(declaration, UNKNOWN, (), problems)
     return problems
 
 
@@ -99,18 +99,14 @@ def _refusal(codec: Declaration, takes: Sequence[str], chunk: Chunk) -> list[Val
 
 
 def _add_problems(
-    found: Sequence[ValidationProblem],
-    codec: Declaration,
-    definition: CodecDefinition,
-    loc: Loc,
-    problems: Collector,
+    found: Sequence[ValidationProblem], codec: Any, loc: Loc, problems: Collector
 ) -> Any:
     """Add a codec's problems to the document's, and return the settings that are still usable."""
     for problem in found:  # one with no place in the configuration is the whole codec's
         problems.add([problem], (*loc, "configuration") if problem.loc else loc)
     if found[0].code == "codec_data_type":  # so no setting has been checked against the chunk
-        return PartialConfiguration(definition.configuration, {})
-    return without_faulty(definition, codec.parsed, found)
+        return PartialConfiguration(codec.definition.configuration, {})
+    return without_faulty(codec.definition, codec.parsed, found)
 
 
 def wrong_data_type(what: str, chunk: Chunk) -> ValidationProblem:
@@ -128,15 +124,11 @@ def _output(definition: ArrayArrayCodecDefinition, parsed: Any, chunk: Chunk) ->
 
 
 def _inner_pipelines(
-    codec: Declaration,
-    definition: Any,
-    chunk: Chunk | None,
-    loc: Loc,
-    problems: Collector,
+    codec: Any, chunk: Chunk | None, loc: Loc, problems: Collector
 ) -> Mapping[str, tuple[Stage, ...]]:
     """The pipelines inside a codec."""
     inner = {}
-    parsed = codec.parsed
+    parsed, definition = codec.parsed, codec.definition
     for key, incoming in definition.pipelines.items():
         codecs = getattr(parsed, key, None)
         if codecs is not None:

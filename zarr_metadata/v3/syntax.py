@@ -4,8 +4,6 @@ import re
 from functools import partial
 from typing import Any
 
-from pydantic import ValidationError
-
 from zarr_metadata.definition.base import Definition, Split, Syntax
 from zarr_metadata.definition.bridge.checker import Checker, schema_of
 from zarr_metadata.definition.bridge.components import Components
@@ -56,11 +54,7 @@ class Extension(Syntax):
             settings = None
         elif name is not None and len(tree) == (1 if settings is _NO_SETTINGS else 2):
             return name, settings, ()
-        problems = []
-        try:
-            _PARTS.validate(tree)
-        except ValidationError as error:
-            problems = _PARTS.problems(error, tree)
+        problems = [*_PARTS.read(tree)[1]]
         if not self.waivable and tree.get("must_understand") is False:
             what = "true, since no reader can do without this"
             problems.append(expected(("must_understand",), "must_understand", what, False))

@@ -109,22 +109,18 @@ class Checker:
         broken = {problem.loc[0] for problem in problems if problem.loc}
         if type(tree) is not dict or not self._fields:
             return {}
-        sound = {key: tree[key] for key in self._names if key in tree and key not in broken}
+        sound = {key: tree[key] for key in self.names if key in tree and key not in broken}
         try:
             fields = self._partial(sound, context=scope)
         except ValidationError:  # problems were left out, so not all broken keys are known
             return {}
         for key in broken:  # not even a default may stand for it
-            fields.pop(self._names.get(key, ""), None)
+            fields.pop(self.names.get(key, ""), None)
         return fields
-
-    def name_of(self, key: object) -> str | None:
-        """The field that reads a key."""
-        return self._names.get(key)
 
     @cached_property
     def keys(self) -> list[str]:
-        return list(self._names)
+        return list(self.names)
 
     @property
     def has_required(self) -> bool:
@@ -132,7 +128,8 @@ class Checker:
         return any(field["schema"]["type"] != "default" for field in self._fields.values())
 
     @cached_property
-    def _names(self) -> dict[Any, str]:
+    def names(self) -> dict[Any, str]:
+        """For each key, the field that reads it."""
         aliases = {name: field.get("validation_alias") for name, field in self._fields.items()}
         return {alias if type(alias) is str else name: name for name, alias in aliases.items()}
 

@@ -64,8 +64,7 @@ def _inner_shape(shard: Sharding, outer: tuple[Length, ...] | None) -> tuple[Len
 
 
 def _inner_chunk(shard: Sharding, chunk: Chunk) -> Chunk:
-    shape, data_type, fill_value = chunk
-    return Chunk(_inner_shape(shard, shape), data_type, fill_value)
+    return Chunk(_inner_shape(shard, chunk.shape), chunk.data_type, chunk.fill_value)
 
 
 def _index(shard: Sharding, chunk: Chunk) -> Chunk:

@@ -11,7 +11,7 @@ from zarr_metadata.definition.data_type import fact, fill_problems, simplest_fil
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.rules import Problems, run_rules
 from zarr_metadata.json_values.views import JSON, JSONObject
-from zarr_metadata.problems import Loc, expected, missing, under, unknown_key
+from zarr_metadata.problems import expected, missing, under, unknown_key
 from zarr_metadata.v3 import specs
 from zarr_metadata.v3.kinds import DataType, DataTypeDefinition, Declared, needs_byte_order
 
@@ -40,22 +40,12 @@ class Struct(Configuration):
     def pairs(self) -> Sequence[tuple[str, Declaration]]:
         return [(field.name, field.data_type) for field in self.fields]
 
-    def place(self, index: int, part: int) -> Loc:
-        return "fields", index, ("name", "data_type")[part]
-
 
 class Structured(Configuration):
     fields: Annotated[tuple[tuple[FieldName, DataType] | StructField, ...], Field(min_length=1)]
 
     def pairs(self) -> Sequence[tuple[str, Declaration]]:
         return [f if isinstance(f, tuple) else (f.name, f.data_type) for f in self.fields]
-
-    def place(self, index: int, part: int) -> Loc:
-        return (
-            "fields",
-            index,
-            part if isinstance(self.fields[index], tuple) else ("name", "data_type")[part],
-        )
 
 
 Record = Struct | Structured
@@ -64,12 +54,14 @@ Record = Struct | Structured
 def _fields_fit(record: Record) -> Problems:
     seen = set()
     for index, (name, data_type) in enumerate(record.pairs()):
+        at, is_pair = ("fields", index), isinstance(record.fields[index], tuple)
+        name_key, type_key = (0, 1) if is_pair else ("name", "data_type")
         if name in seen:
-            yield expected(record.place(index, 0), "duplicate_field", "a name not used yet", name)
+            yield expected((*at, name_key), "duplicate_field", "a name not used yet", name)
         seen.add(name)
         if fact(data_type, "item_size") == "variable":
             what = "a data type of fixed size"
-            yield expected(record.place(index, 1), "variable_field", what, data_type.name)
+            yield expected((*at, type_key), "variable_field", what, data_type.name)
 
 
 def _item_size(record: Record) -> int | None:
