@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from tests.helpers import ROOT, array, encoded, envelope, group, write
+from zarr_metadata import ZarrV2ArrayMetadata
 
 
 def output_of(script, *arguments):
@@ -47,6 +48,11 @@ def test_the_service(service):
         assert not client.post("/validate", json=holder).json()["valid"]
         assert client.post("/repair", json=holder).json()["document"] is None
         assert client.get("/schema").json()["title"] == "ZarrV3NodeMetadata"
+        old = {"zarr_format": 2, "attributes": {"a": 1}}
+        assert client.post("/nodes", json=old).json() == old
+        zarray = ZarrV2ArrayMetadata.create_default(attributes={"a": 1}).to_json()
+        repaired = client.post("/repair", json=zarray | {"fill_value": "7"}).json()["document"]
+        assert (repaired["fill_value"], repaired["attributes"]) == (7, {"a": 1})
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -69,3 +69,12 @@ def nodes(path: str) -> None:
     if node.node_type == "array":
         assert_type(node, zm.ZarrV3ArrayMetadataReading | zm.ZarrV2ArrayMetadataReading)
         assert_type(node.shape, tuple[int, ...] | None)
+
+
+def any_document(data: bytes) -> None:
+    reading = zm.read_metadata(data, "zarr.json", policy=[Policy(), Policy()])
+    assert_type(reading.report().problems[0].line, int | None)
+    if reading.node_type == "array":
+        assert_type(reading, zm.ZarrV3ArrayMetadataReading | zm.ZarrV2ArrayMetadataReading)
+        assert_type(reading.grid_shape, tuple[int, ...] | None)
+        assert_type(reading.chunk_key([0]), str | None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from zarr_metadata.definition.context import Context
 
@@ -16,8 +16,9 @@ def one_or_several(given: object, cls: type[T], noun: str) -> tuple[T, ...]:
     """The instances of a class that an argument gives. Raises `TypeError` for anything else."""
     if given is None:
         return ()
-    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes | dict)
-    values = tuple(given) if is_several else (given,)  # type: ignore[arg-type,var-annotated]
+    values: tuple[Any, ...] = (given,)
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | dict):
+        values = tuple(given)
     for value in values:
         if not isinstance(value, cls):
             raise TypeError(f"expected a {noun}, found a {type(value).__name__}")

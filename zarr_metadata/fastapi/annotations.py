@@ -1,14 +1,18 @@
 """What a parameter's annotation asks for, and whether another type gives that."""
 
-from collections.abc import Iterator
-from types import UnionType
-from typing import Annotated, Any, TypeAlias, Union, get_args, get_origin
+import operator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from types import NoneType, UnionType
+from typing import Annotated, Any, Never, TypeAlias, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter, WrapValidator
 from typing_inspection.typing_objects import is_typealiastype
 
 from zarr_metadata.definition.bridge.plugin import InContext, plugins_of
+from zarr_metadata.definition.several import contexts_in
 from zarr_metadata.policy import Policy
+from zarr_metadata.store import Hierarchy
 
 Rule: TypeAlias = Policy | InContext
 
@@ -18,7 +22,7 @@ _CHECKS = Policy | InContext | AfterValidator | BeforeValidator | WrapValidator
 def rules_in(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Rule]:
     """Each policy and context that is written in an annotation. It does not look into classes."""
     if isinstance(annotation, Rule):
-        yield annotation
+        yield from _one_by_one([annotation])
     for part in get_args(annotation):
         yield from rules_in(part, aliases)
     alias = get_origin(annotation) or annotation
@@ -32,9 +36,40 @@ def rules_in(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Rule]:
 
 def rules_enforced_by(annotation: Any) -> Iterator[object]:
     """Each policy and context that pydantic applies somewhere in a value of this type."""
-    for plugin in plugins_of(TypeAdapter(annotation)):
-        yield from plugin.policies
-        yield from map(InContext, plugin.contexts)
+    yield from checks_of_hierarchy(annotation) or ()
+    if (documents := without_hierarchy(annotation)) is not Never:
+        for plugin in plugins_of(TypeAdapter(documents)):
+            yield from plugin.policies
+            yield from map(InContext, plugin.contexts)
+
+
+def checks_of_hierarchy(annotation: Any) -> tuple[Any, ...] | None:
+    """The checks on the `Hierarchy` that a type is or has in its union, or None if there is none."""
+    found = [checks for member, checks in _members(annotation, ()) if member is Hierarchy]
+    return tuple(_in_force(sum(found, ()))) if found else None
+
+
+def without_hierarchy(annotation: Any) -> Any:
+    """The rest of a type with its annotations, or `Never` if it is only a `Hierarchy`."""
+    if checks_of_hierarchy(annotation) is None:
+        return annotation
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if is_typealiastype(annotation):
+        return without_hierarchy(annotation.__value__)
+    if origin is Annotated:
+        rest = without_hierarchy(parts[0])
+        return Never if rest is Never else Annotated[rest, *parts[1:]]
+    others = [rest for part in parts if (rest := without_hierarchy(part)) is not Never]
+    return reduce(operator.or_, others) if any(o is not NoneType for o in others) else Never
+
+
+def _one_by_one(checks: Iterable[Any]) -> Iterator[Any]:
+    """The checks, with an `InContext` for each format in place of one for both."""
+    for check in checks:
+        if isinstance(check, InContext):
+            yield from map(InContext, contexts_in(check.context))
+        else:
+            yield check
 
 
 def satisfies(given: Any, asked: Any) -> bool:
@@ -73,7 +108,7 @@ def _members(annotation: Any, checks: tuple[Any, ...]) -> Iterator[tuple[Any, tu
         yield from _members(annotation.__value__, checks)
     elif origin is Annotated:
         own = [extra for extra in parts[1:] if isinstance(extra, _CHECKS)]
-        yield from _members(parts[0], (*own, *checks))
+        yield from _members(parts[0], (*_one_by_one(own), *checks))
     elif origin in (Union, UnionType):
         for part in parts:
             yield from _members(part, checks)

@@ -3,7 +3,7 @@
 import email.message
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Never
 
 from fastapi import Header, Request
 from fastapi.concurrency import run_in_threadpool
@@ -14,9 +14,16 @@ from starlette.types import Message
 
 from zarr_metadata import limits
 from zarr_metadata.definition.bridge.messages import validation_error
-from zarr_metadata.definition.bridge.plugin import JSONText, json_schema_within, takes_text
+from zarr_metadata.definition.bridge.plugin import (
+    JSONText,
+    json_schema_within,
+    plugins_of,
+    takes_text,
+)
+from zarr_metadata.fastapi.annotations import without_hierarchy
 from zarr_metadata.fastapi.responses import safe_errors
 from zarr_metadata.fastapi.routes import READS_AS, RouteChecker
+from zarr_metadata.fastapi.stores import ZipReader, looks_zipped
 from zarr_metadata.json_values.parse import parse
 from zarr_metadata.model import ZarrV3NodeMetadata
 from zarr_metadata.problems import MetadataValidationError, expected
@@ -24,6 +31,7 @@ from zarr_metadata.problems import MetadataValidationError, expected
 _ON_THE_LOOP = 8 * 1024  # a body this small is read faster than a thread takes it over
 _FORM_BYTES = 16 * 1024  # room for the multipart headers around a file
 OPENAPI_MARK = "x-zarr-metadata-body"
+_JSON, _ZIP = "application/json", "application/zip"
 
 
 def json_body(
@@ -36,19 +44,20 @@ def json_body(
 
     Args:
         of: The type to read it as: a model, a reading, or a type of your own that holds them.
+            `Hierarchy`, alone or in a union, takes a zipped store sent as `application/zip`.
             It may be `Annotated` with `InContext` and `Policy`.
         max_bytes: The largest body. The answer is 413 as soon as it is passed.
     """
-    adapter: TypeAdapter[Any] = TypeAdapter(of)
-    checker = RouteChecker()
+    reader, checker = _Reader(of), RouteChecker()
 
     async def dependency(
-        request: Request, content_type: Annotated[str, _Body(adapter, None), Header()] = ""
+        request: Request, content_type: Annotated[str, _Body(reader, None), Header()] = ""
     ) -> Any:
         routes = checker.check_request(request)
         if content_type or any(route.strict_content_type for route in routes):
-            _require_json(content_type)
-        return await _read(adapter, await _capped(request, max_bytes, max_bytes).body(), ("body",))
+            _require_type(content_type, reader.media_types)
+        data = await _capped(request, max_bytes, max_bytes).body()
+        return await reader.read(data, None, ("body",))
 
     setattr(dependency, READS_AS, of)
     return dependency
@@ -59,16 +68,17 @@ def uploaded_file(
 ) -> Callable[..., Awaitable[Any]]:
     """Like `json_body`, for a file in a `multipart/form-data` body.
 
+    The file's name tells `ZarrNodeMetadata` its kind, and shows in a reading's report.
+
     Args:
         of: The type to read it as.
         field: The name of the form's field.
         max_bytes: The largest file.
     """
-    adapter: TypeAdapter[Any] = TypeAdapter(of)
-    checker = RouteChecker()
+    reader, checker = _Reader(of), RouteChecker()
 
     async def dependency(
-        request: Request, content_type: Annotated[str, _Body(adapter, field), Header()] = ""
+        request: Request, content_type: Annotated[str, _Body(reader, field), Header()] = ""
     ) -> Any:
         checker.check_request(request)
         form = await _form(_capped(request, max_bytes + _FORM_BYTES, max_bytes))
@@ -83,7 +93,7 @@ def uploaded_file(
                 raise RequestValidationError([error])
             if (file.size or 0) > max_bytes:
                 raise _too_large(max_bytes)
-            return await _read(adapter, await file.read(), ("body", field))
+            return await reader.read(await file.read(), file.filename, ("body", field))
         finally:
             await form.close()
 
@@ -91,12 +101,17 @@ def uploaded_file(
     return dependency
 
 
-def _require_json(content_type: str) -> None:
+def _require_type(content_type: str, wanted: list[str]) -> None:
     header = email.message.Message()
     header["content-type"] = content_type
-    kind, subtype = header.get_content_maintype(), header.get_content_subtype()
-    if kind != "application" or not (subtype == "json" or subtype.endswith("+json")):
-        problem = expected(("body",), "not_json", "the Content-Type application/json", content_type)
+    given = header.get_content_type()
+    if given.startswith("application/") and given.endswith("+json"):
+        given = _JSON
+    if given.replace("x-zip-compressed", "zip") not in wanted:  # which is how Windows names it
+        what = f"the Content-Type {' or '.join(wanted)}"
+        problem = expected(
+            ("body",), "not_json" if _JSON in wanted else "bad_zip", what, content_type
+        )
         raise RequestValidationError(safe_errors(validation_error("body", (problem,)).errors()))
 
 
@@ -130,17 +145,38 @@ def _capped(request: Request, most: int, stated: int) -> Request:
     return Request(request.scope, receive)
 
 
-async def _read(adapter: TypeAdapter[Any], data: bytes, loc: tuple[str, ...]) -> Any:
-    def read() -> Any:
+class _Reader:
+    """Reads a body as a type: a document through pydantic, and a zip file as a store."""
+
+    def __init__(self, of: Any) -> None:
+        documents = without_hierarchy(of)
+        self.adapter = None if documents is Never else TypeAdapter[Any](documents)
+        self.zips = ZipReader.of(of)
+        self.media_types = [_JSON] * bool(self.adapter) + [_ZIP] * bool(self.zips)
+        # A route that gets models relies on their being valid, and so would for a store.
+        plugins = plugins_of(self.adapter) if self.adapter else ()
+        self._must_be_valid = any(plugin.field.holds_model for plugin in plugins)
+
+    async def read(self, data: bytes, name: str | None, loc: tuple[str, ...]) -> Any:
+        """The value, or else `RequestValidationError` with its problems located under `loc`."""
         try:
-            return adapter.validate_python(JSONText(data) if takes_text(adapter) else parse(data))
+            if self.zips and (self.adapter is None or looks_zipped(data, name)):
+                return await run_in_threadpool(
+                    self.zips.read, data, must_be_valid=self._must_be_valid
+                )
+            if len(data) <= _ON_THE_LOOP:
+                return self._read_document(data, name)
+            return await run_in_threadpool(self._read_document, data, name)
         except MetadataValidationError as error:
             errors = validation_error("body", error.problems).errors()
         except ValidationError as error:
             errors = error.errors(include_url=False)
         raise RequestValidationError(safe_errors([{**e, "loc": (*loc, *e["loc"])} for e in errors]))
 
-    return read() if len(data) <= _ON_THE_LOOP else await run_in_threadpool(read)
+    def _read_document(self, data: bytes, name: str | None) -> Any:
+        assert self.adapter is not None
+        value = JSONText(data, name) if takes_text(self.adapter) else parse(data)
+        return self.adapter.validate_python(value)
 
 
 @dataclass(frozen=True)
@@ -150,17 +186,20 @@ class _Body:
     FastAPI describes only a body that it reads itself, all at once and with its own parser.
     """
 
-    adapter: TypeAdapter[Any]
+    reader: _Reader
     field: str | None
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
-        if self.field is None:
-            body = json_schema_within(self.adapter, handler)
-            return {"type": "string", OPENAPI_MARK: {"application/json": {"schema": body}}}
         file = {
             "type": "string",
             "format": "binary",
             "contentMediaType": "application/octet-stream",
         }
+        if self.field is None:
+            content = {_ZIP: {"schema": file}} if self.reader.zips else {}
+            if self.reader.adapter:
+                body = json_schema_within(self.reader.adapter, handler)
+                content = {_JSON: {"schema": body}} | content
+            return {"type": "string", OPENAPI_MARK: content}
         form = {"type": "object", "properties": {self.field: file}, "required": [self.field]}
         return {"type": "string", OPENAPI_MARK: {"multipart/form-data": {"schema": form}}}

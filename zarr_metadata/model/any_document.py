@@ -6,14 +6,22 @@ from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
 from zarr_metadata.definition.bridge.messages import validation_error
-from zarr_metadata.definition.bridge.plugin import JSONText, Policies, either, policies_in
+from zarr_metadata.definition.bridge.plugin import (
+    HouseRules,
+    JSONText,
+    Policies,
+    either,
+    policies_in,
+)
 from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.several import Contexts, contexts_in
 from zarr_metadata.json_values.load import BYTES
 from zarr_metadata.json_values.views import HoldsTree
 from zarr_metadata.model import kinds
+from zarr_metadata.model.allow_lists import with_format_checked
 from zarr_metadata.model.detection import read_any
 from zarr_metadata.model.fields import DocumentField, read_again
+from zarr_metadata.model.read import with_entries
 from zarr_metadata.model.readings import (
     NodeReading,
     ZarrV2ConsolidatedMetadataReading,
@@ -51,6 +59,13 @@ class _AnyDocumentField:
         if isinstance(value, BYTES):  # which every field refuses
             return DocumentField(kinds.V3_NODE, None).read(value, contexts)
         return read_any(value, None, contexts)
+
+    def check(
+        self, reading: Any, contexts: Sequence[Context], policies: Sequence[HouseRules]
+    ) -> Any:
+        for policy in policies:
+            reading = policy.check(reading)
+        return with_format_checked(reading, contexts, policies)
 
     def result(self, reading: Any) -> Any:
         if not self.holds_model:
@@ -98,19 +113,18 @@ def read_metadata(
         data: The stored bytes, or parsed JSON. Nothing is ever opened or fetched.
         name: The name or path of its file. `zarr.json`, `.zarray`, `.zgroup`, `.zattrs` and
             `.zmetadata` tell its kind. With any other name or none, its members do.
-        context: One context or several. A format that has none among them gets its default.
+        context: One context or several. A format that has none among them gets its default,
+            or is refused if a policy has `refuse_unclaimed`.
         policy: One `Policy` or several, for the document and for each of its entries.
 
     Raises:
         TypeError: `context` is no context, or `policy` no policy.
     """
     contexts, policies = contexts_in(context), policies_in(policy)
+    field = _AnyDocumentField(holds_model=False)
     if isinstance(data, Recorded):  # a model or a reading knows its kind
-        reading = _AnyDocumentField(holds_model=False).read(data, contexts)
+        reading = with_entries(field.read(data, contexts))
     else:
         reading = read_any(data, None if name is None else os.fsdecode(name), contexts)
-    for rules in policies:
-        reading = rules.check(reading)
-    drop_needless_text(reading)
-    result: ZarrNodeMetadataReading = reading
+    result: ZarrNodeMetadataReading = field.result(field.check(reading, contexts, policies))
     return result

@@ -1,5 +1,7 @@
 """What the arrays of both formats share: a shape, and a layout that many arrays have."""
 
+import operator
+from collections.abc import Iterable
 from itertools import repeat
 from typing import Any, TypeVar
 
@@ -9,6 +11,7 @@ from zarr_metadata import limits
 from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.bridge.members import member_names, members_checker
 from zarr_metadata.definition.data_type import fact
+from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.model.document import scan_members
@@ -59,6 +62,37 @@ class ArrayFacts(Recorded):
         """How many chunks cover the array."""
         shape, layout = self.record.members.get("shape"), self.record.layout
         return None if shape is None or layout is None else layout.chunk_count(shape)
+
+    @property
+    def inner_chunk_shape(self) -> tuple[int, ...] | None:
+        """The shape of the smallest piece that can be read alone."""
+        raise NotImplementedError
+
+    @property
+    def inner_chunk_nbytes(self) -> int | None:
+        """The bytes in a chunk of `inner_chunk_shape`, before any codec."""
+        shape, size = self.inner_chunk_shape, self.item_size
+        return None if shape is None or size is None else product(shape) * size
+
+    def chunk_key(self, index: Iterable[int]) -> str | None:
+        """The key, from the array's folder, of the stored chunk at an index of the grid.
+
+        None if the key encoding is unknown. The index may lie past the array's present end.
+
+        Raises:
+            ValueError: The index has the wrong length, or a negative entry.
+        """
+        place, shape = tuple(map(operator.index, index)), self.record.members.get("shape")
+        if min(place, default=0) < 0 or (shape is not None and len(place) != len(shape)):
+            raise ValueError(f"expected an index of at least 0 for each dimension, found {place}")
+        encoding = self._key_encoding()
+        if encoding is None or encoding.problems:
+            return None
+        encode = getattr(encoding.definition, "chunk_key", None)
+        return None if encode is None else str(encode(encoding.parsed, place))
+
+    def _key_encoding(self) -> Declaration | None:
+        return self.record.members.get("chunk_key_encoding")
 
     def find_codec(self, configuration: type[C]) -> C | None:
         """The first codec with a configuration of this class, at any depth, as that configuration."""

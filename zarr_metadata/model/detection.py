@@ -64,8 +64,7 @@ def read_any(value: object, name: str | None, contexts: Sequence[Context]) -> An
         reading = read_tree(kind, tree, kind.format.context_among(contexts))
         reading = with_load_problems(reading, problems)
     if file == ZATTRS:
-        # With no bytes to place them in, its problems are still located in this file.
-        keep_text(reading, name, None, as_bytes(value) or value)
+        keep_text(reading, name, None, as_bytes(value))
     else:
         keep_text(reading, name, as_bytes(value))
     return with_entries(reading)

@@ -6,7 +6,7 @@ from typing import Any
 
 from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.bridge.messages import validation_error
-from zarr_metadata.definition.bridge.plugin import JSONText
+from zarr_metadata.definition.bridge.plugin import HouseRules, JSONText
 from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.load import BYTES
 from zarr_metadata.json_values.views import UNSET, HoldsTree
@@ -66,6 +66,13 @@ class DocumentField:
         reading = read(kind, value.data, context)
         keep_text(reading, value.name, value.data)  # a policy may find something to place
         return with_entries(reading)
+
+    def check(
+        self, reading: Any, contexts: Sequence[Context], policies: Sequence[HouseRules]
+    ) -> Any:
+        for policy in policies:
+            reading = policy.check(reading)
+        return reading
 
     def result(self, reading: Any) -> Any:
         if self.model is None:

@@ -10,12 +10,12 @@ from typing import Literal, TypeAlias
 
 from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration
 from zarr_metadata.json_values.views import EMPTY, JSON, Unset
-from zarr_metadata.model.arrays import ArrayFacts
 from zarr_metadata.model.entries import Consolidated
 from zarr_metadata.model.nodes import NodeFacts
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.v2_consolidated import ZarrV2ConsolidatedMetadata
+from zarr_metadata.model.v2_facts import V2ArrayFacts
 from zarr_metadata.model.v2_nodes import ZarrV2ArrayMetadata, ZarrV2GroupMetadata
 from zarr_metadata.model.v3_array import V3ArrayFacts, ZarrV3ArrayMetadata
 from zarr_metadata.model.v3_group import ZarrV3ConsolidatedMetadata, ZarrV3GroupMetadata
@@ -91,7 +91,7 @@ class ZarrV2NodeMetadataReading(NodeFacts, Reading[ZarrV2ArrayMetadata | ZarrV2G
     attributes: Mapping[str, JSON] | None = None
 
 
-class ZarrV2ArrayMetadataReading(ArrayFacts, ZarrV2NodeMetadataReading):
+class ZarrV2ArrayMetadataReading(V2ArrayFacts, ZarrV2NodeMetadataReading):
     """The reading of a v2 array. It has the model's attributes, each None if it could not be read."""
 
     node_type: Literal["array"] = "array"
@@ -133,6 +133,8 @@ NodeReading: TypeAlias = V3NodeReading | V2NodeReading
 class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3ConsolidatedMetadata]):
     """The reading of a group's consolidated metadata. Problems are located by path."""
 
+    node_type: None = None
+
     @property
     def nodes(self) -> Mapping[str, V3NodeReading]:
         """Each entry's own reading by its path, whatever is wrong with the others."""
@@ -141,6 +143,8 @@ class ZarrV3ConsolidatedMetadataReading(Consolidated, Reading[ZarrV3Consolidated
 
 class ZarrV2ConsolidatedMetadataReading(Consolidated, Reading[ZarrV2ConsolidatedMetadata]):
     """The reading of a `.zmetadata`. Problems are located by key."""
+
+    node_type: None = None
 
     @property
     def nodes(self) -> Mapping[str, V2NodeReading]:

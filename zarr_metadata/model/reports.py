@@ -65,20 +65,25 @@ def report_of_reading(reading: Any) -> Report:
     return report_of(_findings(whole, file), nodes=len(whole.nodes), unchecked=notes)
 
 
+def _is_in_zattrs(problem: ValidationProblem) -> bool:
+    is_stray_member = (problem.loc, problem.code) == (("attributes",), "unknown_key")
+    return problem.loc[:1] == ("attributes",) and not is_stray_member
+
+
 def _findings(reading: Any, file: str) -> Iterator[tuple[str | None, Finding]]:
     name, data, attributes = reading.file_name, reading.data, reading.attributes_data
-    if attributes is None:
+    is_zattrs_alone = file == ZATTRS and data is None
+    if attributes is None and not is_zattrs_alone:
         for finding in findings_in(reading.problems, reading.unclaimed_declarations, data):
             yield name, finding
         return
     # A v2 node's attributes came in a file of their own, and are placed in that.
-    inside = [p for p in reading.problems if p.loc[:1] == ("attributes",)]
-    inside = [p for p in inside if (p.loc, p.code) != (("attributes",), "unknown_key")]
-    others = [problem for problem in reading.problems if problem not in inside]
+    inside = [problem for problem in reading.problems if _is_in_zattrs(problem)]
+    others = [problem for problem in reading.problems if not _is_in_zattrs(problem)]
     for finding in findings_in(others, reading.unclaimed_declarations, data):
         yield name, finding
     for finding in findings_in([changed(p, loc=p.loc[1:]) for p in inside], {}, attributes):
-        if file == ZATTRS:
+        if is_zattrs_alone:
             yield name, finding
         else:  # the report is of the node, so its locations are those of the reading
             problem = changed(finding.problem, loc=("attributes", *finding.problem.loc))

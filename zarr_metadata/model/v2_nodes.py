@@ -9,11 +9,12 @@ from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
 from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
-from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
+from zarr_metadata.model.arrays import ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.document import Document, Store, scan_members, stored
 from zarr_metadata.model.nodes import NodeFacts
 from zarr_metadata.model.read import require_model
 from zarr_metadata.model.record import Record
+from zarr_metadata.model.v2_facts import V2ArrayFacts
 from zarr_metadata.model.v2_files import files_of, read_files
 from zarr_metadata.problems import Collector, ValidationProblem
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
@@ -57,7 +58,7 @@ class ArrayMembers(TypedDict, total=False):
     extra_fields: Mapping[str, JSON]
 
 
-class ZarrV2ArrayMetadata(ArrayFacts, V2Node):
+class ZarrV2ArrayMetadata(V2ArrayFacts, V2Node):
     """The `.zarray` of a Zarr v2 array, with its `.zattrs` as `attributes`.
 
     Attributes:

@@ -21,6 +21,7 @@ from zarr_metadata.definition.read import resolve
 from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
+from zarr_metadata.model.dtypes import numpy_dtype_of
 from zarr_metadata.model.nodes import V3Node, scan_extra_fields
 from zarr_metadata.model.record import Record
 from zarr_metadata.problems import (
@@ -29,11 +30,14 @@ from zarr_metadata.problems import (
 )
 from zarr_metadata.v3 import kinds
 from zarr_metadata.v3.chunks import Stage
+from zarr_metadata.v3.grids.shards import innermost_shape
 from zarr_metadata.v3.layout import ArrayLayout
 
 T = TypeVar("T")
 
 if TYPE_CHECKING:
+    import numpy
+
     MayBeAbsent: TypeAlias = T | Unset
 else:  # `UNSET` is such a field's default, and never what a document holds
     MayBeAbsent = Annotated[T, "or UNSET"]
@@ -64,6 +68,37 @@ class V3ArrayFacts(ArrayFacts):
         """Each codec with the chunk that it receives, and the pipelines inside it."""
         layout = self.record.layout
         return layout.pipeline if isinstance(layout, ArrayLayout) else ()
+
+    @property
+    def numpy_dtype(self) -> "numpy.dtype[Any] | None":
+        """The NumPy dtype in which zarr-python gives the values, or None if NumPy has none.
+
+        It is little-endian, whichever order the `bytes` codec stores.
+        """
+        dtype: numpy.dtype[Any] | None = numpy_dtype_of(self.record.members.get("data_type"), 3)
+        return dtype
+
+    @property
+    def inner_chunk_shape(self) -> tuple[int, ...] | None:
+        """The shape of the innermost chunks of a shard along the array's axes, or `chunk_shape`.
+
+        None also if an unclaimed codec may be a shard, or a codec before a shard reshapes it.
+        """
+        outer = self.record.layout.chunk_shape if self.record.layout else None
+        lengths: Any = None if outer is None else innermost_shape(outer, self.pipeline)
+        return lengths if lengths is not None and all(type(n) is int for n in lengths) else None
+
+    @property
+    def grid_shape(self) -> tuple[int, ...] | None:
+        """How many stored chunks, which may be shards, there are along each dimension."""
+        layout = self.record.layout
+        shape, grid = map(self.record.members.get, ("shape", "chunk_grid"))
+        if layout is None or layout.chunk_shape is None or shape is None or grid is None:
+            return None
+        count = getattr(grid.definition, "grid_shape", None)
+        if count is None or grid.problems or layout.shape_problems(shape):
+            return None
+        return tuple(count(grid.parsed, shape))
 
 
 class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):

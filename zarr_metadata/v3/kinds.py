@@ -76,20 +76,29 @@ class ChunkGridDefinition(Definition[C]):
         per_dimension: The key of the setting that has one entry for each dimension.
         chunk_shape: Takes the parsed configuration, and returns the shape of a `Chunk`.
         chunk_count: Takes the parsed configuration and the array's shape, and counts the chunks.
+        grid_shape: Takes the same, and counts the chunks along each dimension.
         shape_rules: Checks that take the parsed configuration and the array's shape.
     """
 
     per_dimension: str | None = None
     chunk_shape: Callable[[C], tuple[Length, ...]] | None = None
     chunk_count: Callable[[C, tuple[int, ...]], int] | None = None
+    grid_shape: Callable[[C, tuple[int, ...]], tuple[int, ...]] | None = None
     shape_rules: Sequence[Callable[[C, tuple[int, ...]], Problems | None]] = ()
 
     label = "chunk grid"
     syntax = Extension(waivable=False)
 
 
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ChunkKeyEncodingDefinition(Definition[C]):
-    """A chunk key encoding."""
+    """A chunk key encoding.
+
+    Attributes:
+        chunk_key: Takes the parsed configuration and a chunk's index, and returns its key.
+    """
+
+    chunk_key: Callable[[C, tuple[int, ...]], str] | None = None
 
     label = "chunk key encoding"
     syntax = Extension(waivable=False)

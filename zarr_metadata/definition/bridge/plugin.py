@@ -36,6 +36,9 @@ class JSONText(NamedTuple):
 class HouseRules:
     """What the plugin knows of a `Policy`, which is defined on a higher floor."""
 
+    refuse_unclaimed: bool = False
+    node_type: str | None = None
+
     def check(self, reading: Any) -> Any:
         """The reading with more problems, if the rules find any."""
         raise NotImplementedError
@@ -75,6 +78,11 @@ class FieldType(Protocol):
     def read(self, value: Any, contexts: Sequence[Context]) -> Any:
         """The reading of a value, in the first of the contexts that is of its format."""
 
+    def check(
+        self, reading: Any, contexts: Sequence[Context], policies: Sequence[HouseRules]
+    ) -> Any:
+        """The reading with the problems that the policies find."""
+
     def result(self, reading: Any) -> Any:
         """The field's value. Where that is a model, problems raise pydantic's `ValidationError`."""
 
@@ -100,8 +108,8 @@ class Plugin:
             contexts += tuple(c for c in given if isinstance(c, Context))
             policies += tuple(p for p in given if isinstance(p, HouseRules))
         reading = self.field.read(value, contexts)
-        for policy in policies:
-            reading = policy.check(reading)
+        if policies:
+            reading = self.field.check(reading, contexts, policies)
         return self.field.result(reading)
 
     def schema(self, handler: GetCoreSchemaHandler) -> Schema:
@@ -164,8 +172,14 @@ def plugins_of(adapter: TypeAdapter[Any]) -> list[Plugin]:
 
 
 def takes_text(adapter: TypeAdapter[Any]) -> bool:
-    """Whether an adapter's type is itself a Zarr field, and so takes `JSONText`."""
-    return mark_of(adapter.core_schema, PLUGIN) is not None
+    """Whether an adapter hands its input straight to a Zarr field, and so takes `JSONText`."""
+    schema: Any = adapter.core_schema
+    while mark_of(schema, PLUGIN) is None:
+        is_root = schema.get("root_model") and not schema.get("custom_init")
+        if not (is_root or schema["type"] == "function-after"):
+            return False
+        schema = schema["schema"]
+    return True
 
 
 def json_schema_within(adapter: TypeAdapter[Any], handler: Any) -> Any:

@@ -15,11 +15,17 @@ class V2Keys(Configuration):
     separator: Literal["/", "."] = "."
 
 
-KEY_ENCODINGS = [
+KEY_ENCODINGS: list[ChunkKeyEncodingDefinition] = [
     ChunkKeyEncodingDefinition(
-        name=name,
-        configuration=configuration,
-        description=f"Keys such as {sample}. {specs.core(f'chunk-key-encodings/{name}')}",
-    )
-    for name, configuration, sample in [("default", DefaultKeys, "c/1/2"), ("v2", V2Keys, "1.2")]
+        name="default",
+        configuration=DefaultKeys,
+        chunk_key=lambda keys, index: keys.separator.join(["c", *map(str, index)]),
+        description=f"Keys such as c/1/2. {specs.core('chunk-key-encodings/default')}",
+    ),
+    ChunkKeyEncodingDefinition(
+        name="v2",
+        configuration=V2Keys,
+        chunk_key=lambda keys, index: keys.separator.join(map(str, index)) or "0",
+        description=f"Keys such as 1.2. {specs.core('chunk-key-encodings/v2')}",
+    ),
 ]

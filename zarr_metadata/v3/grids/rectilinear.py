@@ -69,6 +69,7 @@ RECTILINEAR = ChunkGridDefinition(
     per_dimension="chunk_shapes",
     chunk_shape=lambda grid: tuple(map(_length, grid.chunk_shapes)),
     chunk_count=lambda grid, shape: product(list(map(_count, grid.chunk_shapes, shape))),
+    grid_shape=lambda grid, shape: tuple(map(_count, grid.chunk_shapes, shape)),
     shape_rules=[_covers],
     description=f"Chunks whose edges differ. {specs.registry('chunk-grids/rectilinear')}",
 )

@@ -16,5 +16,8 @@ REGULAR = ChunkGridDefinition(
     per_dimension="chunk_shape",
     chunk_shape=lambda grid: grid.chunk_shape,
     chunk_count=lambda grid, shape: chunks_in(shape, grid.chunk_shape),
+    grid_shape=lambda grid, shape: tuple(
+        -(-size // edge) for size, edge in zip(shape, grid.chunk_shape, strict=True)
+    ),
     description=f"Chunks of one shape. {specs.core('chunk-grids/regular-grid')}",
 )
