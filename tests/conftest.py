@@ -1,5 +1,6 @@
 """Real servers on loopback."""
 
+import json
 import os
 import shutil
 import socket
@@ -15,6 +16,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.helpers import ROOT
+from zarr_metadata.store.sources import NODE_FILES, BaseSource, opened
 
 S3_KEYS = {"access_key_id": "key", "secret_access_key": "secret"}
 
@@ -106,6 +108,24 @@ def serve():
 
     with ExitStack() as servers:
         yield start
+
+
+@pytest.fixture
+def node_files():
+    """Find the nodes' files in a location or an open source, as a walk would, by key."""
+
+    def find(source, path=""):
+        if not isinstance(source, BaseSource):
+            with opened(source) as source:
+                return find(source)
+        keys = [f"{path}/{name}".lstrip("/") for name in NODE_FILES]
+        files = {key: data for key in keys if (data := source.get(key)) is not None}
+        is_array = any("shape" in json.loads(data) for data in files.values())
+        for name in () if is_array else source.folders(path):
+            files |= find(source, f"{path}/{name}".lstrip("/"))
+        return files
+
+    return find
 
 
 @pytest.fixture

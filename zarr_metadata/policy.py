@@ -1,25 +1,31 @@
-"""House rules: what a service asks of a document beyond the specs."""
+"""House rules: what a service asks of a document or a store beyond the specs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 from pydantic import TypeAdapter
 
 from zarr_metadata.definition.bridge.plugin import HouseRules
+from zarr_metadata.hierarchy.adding import extended, hierarchy_of, place_of, place_of_any
+from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.views import tree_of
+from zarr_metadata.model import kinds
+from zarr_metadata.model.document import Document
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.nodes import parse_attributes
-from zarr_metadata.model.read import amended, consolidated_in, with_entries
+from zarr_metadata.model.paths import ZMETADATA, key_of
+from zarr_metadata.model.read import amended, consolidated_in, reading_from, with_entries
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.record import unclaimed_among
-from zarr_metadata.problems import Collector, ValidationProblem, changed, expected, under
+from zarr_metadata.problems import Collector, Loc, ValidationProblem, changed, expected, under
 from zarr_metadata.v3 import envelope
 
 __all__ = ["Policy"]
 
 R = TypeVar("R", bound=Reading[Any])
+D = TypeVar("D", bound=Document)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +37,18 @@ class Policy(HouseRules):
 
     Attributes:
         refuse_unclaimed: Whether each of `unclaimed_declarations` is a problem. That makes the
-            context an allow-list.
+            context an allow-list. If only one format is given a context, the other is refused.
         rules: Functions that take a node's reading and yield problems, located in its document.
+        hierarchy_rules: Functions that take a `Hierarchy` and yield problems, whose locations
+            begin with a node's path or a file's key. For one document, the hierarchy is that
+            document and its consolidated entries. In a folder of stores, each is a hierarchy.
         attributes: A pydantic type that the node's attributes must fit.
-        node_type: `"array"` or `"group"`, to apply the policy to those alone.
+        node_type: `"array"` or `"group"`, to apply all but `hierarchy_rules` to those alone.
     """
 
     refuse_unclaimed: bool = False
     rules: Sequence[Callable[[Any], Iterable[ValidationProblem] | None]] = ()
+    hierarchy_rules: Sequence[Callable[[Hierarchy], Iterable[ValidationProblem] | None]] = ()
     attributes: Any = None
     node_type: Literal["array", "group"] | None = None
 
@@ -46,52 +56,148 @@ class Policy(HouseRules):
         if self.node_type not in ("array", "group", None):
             raise ValueError(f'expected "array", "group" or None, found {self.node_type!r}')
         object.__setattr__(self, "rules", tuple(self.rules))
+        object.__setattr__(self, "hierarchy_rules", tuple(self.hierarchy_rules))
 
-    def check(self, reading: R) -> R:
-        """The reading with this policy's problems after its own, and so no model if there are any.
+    @overload
+    def check(self, reading: R) -> R: ...
+    @overload
+    def check(self, reading: D) -> Reading[D]: ...
+    @overload
+    def check(self, reading: Hierarchy) -> Hierarchy: ...
 
-        Each entry of consolidated metadata is checked too, by the specs and by the policy,
-        whether the reading is of that metadata or of the v3 group that holds it.
+    def check(self, reading: Any) -> Any:
+        """Apply the policy to a reading, a model or a hierarchy. It never raises for a problem.
+
+        Each entry of consolidated metadata is checked too, by the specs and by the policy.
+
+        Returns:
+            For a reading, that reading with this policy's problems after its own, and so with no
+            model if there are any. For a model, its reading, whose `metadata` is that model if it
+            passes. For a hierarchy, that hierarchy with the problems added.
         """
+        if isinstance(reading, Hierarchy):
+            return with_rules_of_the_whole(self, _with_nodes_checked(self, reading))
+        if isinstance(reading, Document):
+            reading = reading_from(reading.record, (), reading)
         if not isinstance(reading, Reading):
-            raise TypeError(
-                f"expected a reading, such as read_node_metadata_v3 gives, found {reading!r}"
-            )
-        whole: R = with_entries(reading)
-        found = Collector()
-        found.add(self._problems_within(reading))
-        return amended(whole, dict.fromkeys([*whole.problems, *found]))
-
-    def _problems_within(self, reading: Reading[Any]) -> Iterator[ValidationProblem]:
-        """The problems of every node in a document, located in that document."""
-        record = reading.record
-        for path, node in (record.entries or {}).items():
-            for problem in self._problems_within(node):
-                yield changed(problem, loc=place_in_entries(path, node.record.kind, problem.loc))
-        is_node = record.kind.node_type is not None and type(record.tree) is dict
-        if is_node and self.node_type in (None, record.kind.node_type):
-            yield from self._problems(reading)
-        if entries := consolidated_in(record):
-            yield from under((envelope.KEY,), self._problems_within(entries))
-
-    def _problems(self, node: Any) -> Iterator[ValidationProblem]:
-        if self.refuse_unclaimed:
-            for loc, declaration in unclaimed_among(node.declarations()):
-                what = f"a supported {declaration.read_as.label}"
-                yield expected(loc, "unclaimed", what, declaration.name)
-        if self.attributes is not None and node.attributes is not None:
-            yield from parse_attributes(self._adapter, tree_of(node.attributes))[1]
-        for rule in self.rules:
-            for problem in rule(node) or ():
-                if not isinstance(problem, ValidationProblem):
-                    raise TypeError(
-                        f"expected {rule!r} to yield a ValidationProblem, found {problem!r}"
-                    )
-                yield problem
+            found = type(reading).__name__
+            raise TypeError(f"expected a reading, a model or a hierarchy, found a {found}")
+        whole = with_node_rules(self, reading)
+        if not self.hierarchy_rules:
+            return whole
+        problems = _of_hierarchy_rules(self, hierarchy_of(whole, whole.record.kind.file))
+        in_document = (changed(problem, loc=problem.loc[1:]) for problem in problems)
+        return amended(whole, dict.fromkeys([*whole.problems, *in_document]))
 
     @cached_property
-    def _adapter(self) -> TypeAdapter[Any]:
+    def attributes_adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(self.attributes)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_adapter"}
+        return {name: value for name, value in vars(self).items() if name != "attributes_adapter"}
+
+
+def with_node_rules(policy: Policy, reading: R) -> R:
+    """A reading with the problems of each of its nodes. This is all but the rules of the whole."""
+    whole: R = with_entries(reading)
+    found = Collector()
+    found.add(_problems_within(policy, reading))
+    return amended(whole, dict.fromkeys([*whole.problems, *found]))
+
+
+def _problems_within(policy: Policy, reading: Reading[Any]) -> Iterator[ValidationProblem]:
+    """The problems of every node in a document, located in that document."""
+    record = reading.record
+    for path, node in (record.entries or {}).items():
+        for problem in _problems_within(policy, node):
+            yield changed(problem, loc=place_in_entries(path, node.record.kind, problem.loc))
+    if _applies(policy, reading):
+        yield from _problems_of_node(policy, reading)
+    if entries := consolidated_in(record):
+        yield from under((envelope.KEY,), _problems_within(policy, entries))
+
+
+def _applies(policy: Policy, reading: Reading[Any]) -> bool:
+    node_type = reading.record.kind.node_type
+    is_node = node_type is not None and type(reading.record.tree) is dict
+    return is_node and policy.node_type in (None, node_type)
+
+
+def _problems_of_node(policy: Policy, node: Any) -> Iterator[ValidationProblem]:
+    if policy.refuse_unclaimed:
+        for loc, declaration in unclaimed_among(node.declarations()):
+            what = f"a supported {declaration.read_as.label}"
+            yield expected(loc, "unclaimed", what, declaration.name)
+    if policy.attributes is not None and node.attributes is not None:
+        yield from parse_attributes(policy.attributes_adapter, tree_of(node.attributes))[1]
+    yield from _of_rules(policy.rules, node)
+
+
+def _of_rules(
+    rules: Iterable[Callable[[Any], Any]], subject: object
+) -> Iterator[ValidationProblem]:
+    for rule in rules:
+        for problem in rule(subject) or ():
+            if not isinstance(problem, ValidationProblem):
+                raise TypeError(
+                    f"expected {rule!r} to yield a ValidationProblem, found {problem!r}"
+                )
+            yield problem
+
+
+def _with_nodes_checked(policy: Policy, hierarchy: Hierarchy) -> Hierarchy:
+    """What the walk would have found with the policy, in each node and each `.zmetadata`."""
+    nodes = {path: with_node_rules(policy, node) for path, node in hierarchy.nodes.items()}
+    problems = [
+        changed(problem, loc=place_of(hierarchy, path, problem.loc, problem.code))
+        for path, node in nodes.items()
+        for problem in node.problems
+    ]
+    for path, copies in hierarchy.consolidated.items():
+        if copies.record.kind is kinds.V2_CONSOLIDATED:
+            found = with_node_rules(policy, copies).problems
+            problems += under((key_of(path, ZMETADATA),), found)
+    return extended(replace(hierarchy, nodes=nodes), problems)
+
+
+def with_rules_of_the_whole(policy: Policy, hierarchy: Hierarchy) -> Hierarchy:
+    """A hierarchy whose nodes have been checked, with the problems that no node alone can show."""
+    if policy.refuse_unclaimed:
+        hierarchy = extended(hierarchy, _past_the_allow_list(policy, hierarchy))
+    return extended(hierarchy, _of_hierarchy_rules(policy, hierarchy))
+
+
+def _of_hierarchy_rules(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:
+    if not policy.hierarchy_rules:
+        return
+    for root, store in (hierarchy.stores or {"": hierarchy}).items():
+        for problem in _of_rules(policy.hierarchy_rules, store):
+            key, *rest = place_of_any(store, problem.loc)
+            yield changed(problem, loc=(key_of(root, str(key)).rstrip("/"), *rest))
+
+
+def _past_the_allow_list(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:
+    """Nodes of a format that has no allow-list, and what a reader of the other format would meet."""
+    uncovered = hierarchy.uncovered_format
+    for path, node in hierarchy.nodes.items():
+        if uncovered and node.record.kind.format.number == uncovered and _applies(policy, node):
+            yield format_not_allowed(place_of(hierarchy, path, ("zarr_format",)), uncovered)
+    allow_list = Policy(refuse_unclaimed=True, node_type=policy.node_type)
+    for key, reading in hierarchy.beside.items():
+        if (number := reading.record.kind.format.number) != uncovered:
+            # A file that we cannot read to its end could name anything.
+            for problem in with_node_rules(allow_list, reading).problems:
+                if problem.code == "unclaimed" or problem.kind in _UNREAD:
+                    yield changed(problem, loc=(key, *problem.loc))
+        elif reading.problems or any(n.node_type == "array" for n in reading.nodes.values()):
+            yield format_not_allowed((key,), number)
+
+
+_UNREAD = "invalid_json", "limit_exceeded"
+
+
+def format_not_allowed(loc: Loc, zarr_format: int) -> ValidationProblem:
+    """The problem of a node whose format was given no context, where a context is an allow-list."""
+    message = f"expected a format that the allow-list covers, found v{zarr_format}"
+    hint = f"to allow it, give a v{zarr_format} context too"
+    return ValidationProblem(loc, message, code="format_not_allowed", input=zarr_format, hint=hint)

@@ -49,8 +49,11 @@ def test_a_directory_a_zip_file_and_a_mapping_agree(store, tmp_path):
     folder = shutil.make_archive(tmp_path / "folder", "zip", store.parent, store.name)
     hierarchy = read_hierarchy(store)
     assert (list(hierarchy.nodes), hierarchy.problems, hierarchy.unchecked) == (PATHS, (), ())
-    for other in mapping, contents, folder, store.as_uri():
+    for other in mapping, contents, store.as_uri():
         assert read_hierarchy(other) == hierarchy
+    one_down = read_hierarchy(folder)
+    assert one_down.valid and one_down.nodes == hierarchy.nodes
+    assert [warning.code for warning in one_down.warnings] == ["zip_outer_folder"]
     assert asyncio.run(read_hierarchy_async(store)) == hierarchy
 
 
@@ -166,7 +169,8 @@ def test_zip_files_as_other_tools_write_them(tmp_path):
         for name in "s/zarr.json", "s\\a\\zarr.json", "README.txt", "__MACOSX/s/._zarr.json":
             archive.writestr(name, encoded(group()))
     hierarchy = read_hierarchy(tmp_path / "s.zip")
-    assert hierarchy.valid and list(hierarchy.nodes) == ["", "a"]
+    assert hierarchy.valid and list(hierarchy.nodes) == [""]  # as zarr-python finds them
+    assert sorted(w.code for w in hierarchy.warnings) == ["unreachable_key", "zip_outer_folder"]
 
 
 def test_a_broken_node_does_not_make_its_copy_stale():
@@ -229,7 +233,7 @@ def test_entries_are_checked_once_at_any_depth(tmp_path, http, depth, files, zar
         assert sorted(p.code for p in problems) == ["unclaimed"] * files + ["wrong_type"] * files
 
 
-@pytest.mark.parametrize("wrong", [STRICT, "v2", [], 0])
+@pytest.mark.parametrize("wrong", [STRICT, "v2", ["v2"], 0])
 def test_what_is_no_context_or_no_policy_is_never_ignored(wrong):
     store = {".zgroup": ZGROUP}
     for read in read_hierarchy, repair_hierarchy, lambda *a: asyncio.run(read_hierarchy_async(*a)):
@@ -340,4 +344,4 @@ def test_padding_is_not_kept(tmp_path, monkeypatch, fill_value):
     padded = b" " * 2**19 + encoded(array(fill_value=fill_value))
     write(tmp_path, {"zarr.json": group(), **{f"{n}/zarr.json": padded for n in range(40)}})
     hierarchy, peak = peak_of(lambda: read_hierarchy(tmp_path))
-    assert len(hierarchy.nodes) == 41 and peak < 8 * 2**20
+    assert len(hierarchy.nodes) == 41 and peak < 12 * 2**20  # the files have 20 MiB

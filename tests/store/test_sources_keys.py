@@ -8,7 +8,7 @@ import pytest
 
 from tests.helpers import encoded, group, write
 from zarr_metadata.store import StoreError, read_hierarchy
-from zarr_metadata.store.sources import opened
+from zarr_metadata.store.sources import local_path, opened
 
 ODD_NAMES = ["run#2", "a b", "100%", "a%20b", "%2e%2e", "a+b&c=é", " x "]
 CLIMBING = ["../zarr.json", "a/../../zarr.json", "/zarr.json", "a//zarr.json", "./zarr.json"]
@@ -50,6 +50,8 @@ def test_a_file_url_keeps_all_of_its_path(tmp_path):
     write(tmp_path, {"run/zarr.json": b"{", "run#2?/zarr.json": group()})
     assert read_hierarchy(f"file://{tmp_path}/run#2?").valid
     assert read_hierarchy((tmp_path / "run#2?").as_uri()).valid
+    assert local_path("file://server/share/a%20b") == "//server/share/a b"
+    assert local_path("FILE://localhost/share") == "/share"
 
 
 @pytest.mark.parametrize("key", [*CLIMBING, "..\\zarr.json", "a\\..\\..\\zarr.json"])
@@ -58,7 +60,7 @@ def test_no_key_climbs_out_of_a_remote_store(serve, cloud, key):
     for location, options in (f"{url}/s", None), ("s3://b/s", cloud("s3", url)):
         with opened(location, False, options) as source, pytest.raises(StoreError, match="out of"):
             source.get(key)
-    assert not requests
+    assert {request.path for request in requests} == {"/s/zarr.json", "/b/s/zarr.json"}
 
 
 @pytest.mark.parametrize("key", CLIMBING)
@@ -71,19 +73,22 @@ def test_no_key_climbs_out_of_a_directory_or_a_view_of_one(tmp_path, key):
         with pytest.raises(StoreError, match="out of"):
             source.folders("..")
     with opened(fsspec.get_mapper(str(tmp_path / "s")), False, None) as source:
-        assert source.get(key) is None
+        with pytest.raises(StoreError, match="could lead out"):
+            source.get(key)
 
 
 def test_a_key_that_begins_with_a_slash_is_not_the_root_again(serve, cloud):
     listing = (
         b"<ListBucketResult><CommonPrefixes><Prefix>/</Prefix></CommonPrefixes></ListBucketResult>"
     )
-    url, _ = serve(lambda request: (200, listing))
+    url, _ = serve(lambda request: (200, listing if "?" in request.path else b"{}"))
     with opened("s3://b", False, cloud("s3", url)) as source:
         assert list(source.folders("")) == []
+        assert [notice.code for notice in source.notices()] == ["unreachable_key"]
     keys = dict.fromkeys(["zarr.json", "/a/zarr.json", "b//c/zarr.json"], encoded(group()))
     with opened(keys, False, None) as source:
-        assert (list(source.folders("")), list(source.folders("b"))) == (["b"], [])
+        assert (list(source.folders("")), list(source.folders("b"))) == ([], [])
+        assert [notice.key for notice in source.notices()] == ["/a/zarr.json", "b//c/zarr.json"]
 
 
 def test_a_link_that_we_may_not_follow_is_an_error(tmp_path, monkeypatch):
@@ -92,6 +97,7 @@ def test_a_link_that_we_may_not_follow_is_an_error(tmp_path, monkeypatch):
     (tmp_path / "s/dead").symlink_to(tmp_path / "s/zarr.json/below")
     with opened(tmp_path / "s", False, None) as source:
         assert (source.folders(""), source.dead_links) == (["a"], {"dead"})
+        assert source.notices() == [("unchecked", "dead", "dead_link", '"dead", a link to nothing')]
     stat = os.stat
 
     def refusing(path, **options):  # a real `chmod` would not stop root

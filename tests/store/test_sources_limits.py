@@ -89,9 +89,9 @@ def test_gzip_responses_inflate_only_so_far(serve, peak):
 
 def test_a_response_of_unknown_length_is_cut_at_the_limit(serve, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_BYTES", 10)
-    url, _ = serve(lambda request: b"HTTP/1.1 200 OK\r\n\r\n" + b" " * int(request.path[1:]))
+    url, _ = serve(lambda request: b"HTTP/1.1 200 OK\r\n\r\n" + request.path.encode())
     with opened(url, False, None) as source:
-        assert (source.get("10"), source.get("11")) == (b" " * 10, OVERSIZED)
+        assert (source.get("a" * 9), source.get("a" * 10)) == (b"/aaaaaaaaa", OVERSIZED)
 
 
 def nodes_of(url, options):

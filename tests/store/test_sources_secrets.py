@@ -69,8 +69,8 @@ def test_splitting_a_url_keeps_its_secrets_with_the_folder():
 def test_the_server_gets_them(serve):
     url, requests = serve(lambda request: (200, encoded(group())))
     with opened(url.replace("//", "//me:p%40é@") + "/s/?sig=a%2Fb&x=/", False, None) as source:
-        assert source.get("a/zarr.json") == encoded(group()) and source.url == f"{url}/s"
-    assert requests[0].path == "/s/a/zarr.json?sig=a%2Fb&x=/"
+        assert source.get("a/zarr.json") == encoded(group()) and source.name == f"{url}/s"
+    assert requests[-1].path == "/s/a/zarr.json?sig=a%2Fb&x=/"
     assert base64.b64decode(requests[0].headers["Authorization"][6:]).decode() == "me:p@é"
 
 

@@ -5,7 +5,10 @@ import os
 import signal
 import sys
 
-from zarr_metadata.cli.commands import UNREADABLE, app
+from zarr_metadata.cli.app import app
+from zarr_metadata.cli.running import UNREADABLE
+
+__all__ = ["app", "main"]
 
 
 def main() -> None:

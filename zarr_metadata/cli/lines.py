@@ -4,6 +4,7 @@ Each line is escaped once it is finished, since harmless pieces can be joined in
 """
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +12,7 @@ from typing import Any
 
 import typer
 
+from zarr_metadata.json_values.views import UNSET, copied, text_of
 from zarr_metadata.store.sources import without_secrets
 from zarr_metadata.wording import printable
 
@@ -58,6 +60,19 @@ def say(*parts: str | tuple[str, str], error: bool = False) -> None:
 def say_json(value: Any) -> None:
     text = json.dumps(value, indent=2)
     _echo(re.sub(r"(##|##vso)\[", r"\1\\u005b", text, flags=re.IGNORECASE))
+
+
+def json_members(**values: Any) -> dict[str, Any]:
+    """Values from documents as members of strict JSON: NaN is a string, and `UNSET` is left out."""
+    return {
+        name: json.loads(text_of(copied(value)), parse_constant=str, parse_float=_finite_or_text)
+        for name, value in values.items()
+        if value is not UNSET
+    }
+
+
+def _finite_or_text(number: str) -> float | str:
+    return float(number) if math.isfinite(float(number)) else number
 
 
 def say_annotation(level: str, properties: Mapping[str, object], message: str) -> None:

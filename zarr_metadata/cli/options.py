@@ -2,17 +2,17 @@
 
 import os
 import sys
+from enum import StrEnum
 from importlib import import_module
 from typing import Annotated, TypeVar, cast
 
 import typer
 
 from zarr_metadata.definition import Context
-from zarr_metadata.json_values.load import load
-from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model.hints import NAMED_CONTEXTS
 from zarr_metadata.pickles import built_in
 from zarr_metadata.policy import Policy
+from zarr_metadata.store.settings import Settings
 
 T = TypeVar("T")
 
@@ -46,42 +46,42 @@ def _policy(name: str) -> Policy:
     return _imported(name, Policy)
 
 
-def null_fill_from(text: str | None) -> JSON:
-    """The value that `--null-fill` names: JSON, or else the text itself."""
-    if text is None:
-        return None
-    value, problems = load(text.encode(errors="replace"))
-    if value is None:
-        raise typer.BadParameter("expected a value other than null", param_hint="'--null-fill'")
-    return text if problems else value
+def settings_from(
+    contexts: list[Context] | None, policies: list[Policy] | None = None, depth: int | None = None
+) -> Settings:
+    try:
+        return Settings(contexts or None, policies, depth)
+    except (TypeError, ValueError) as error:
+        raise typer.BadParameter(str(error), param_hint="'--context'") from None
 
 
-NullFill = Annotated[
-    str | None,
-    typer.Option(
-        metavar="VALUE",
-        help="Put this JSON value in place of each null v3 fill value whose data type it fits. "
-        "GDAL will read it as nodata.",
-    ),
-]
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+Printing = Annotated[Format, typer.Option(help="Print for people, or for programs.")]
 Targets = Annotated[
     list[str],
     typer.Argument(
         metavar="TARGET...", help="Files, directories, zip files or URLs. - is standard input."
     ),
 ]
-ContextOption = Annotated[
-    Context | None,
+Contexts = Annotated[
+    list[Context] | None,
     typer.Option(
         parser=_context,
         metavar="NAME",
-        help="core, extensions (the default), zarr-python, v2, or your own as module:NAME.",
+        help="Which codecs, data types and other names are known. For v3: core, extensions (the "
+        "default) or zarr-python. For v2: v2. Or your own, as module:NAME. Give one for each format.",
     ),
 ]
-PolicyOption = Annotated[
+Policies = Annotated[
     list[Policy] | None,
     typer.Option(
-        parser=_policy, metavar="MODULE:NAME", help="House rules. It may be given more than once."
+        parser=_policy,
+        metavar="MODULE:NAME",
+        help="Your own rules: a Policy in a Python module. It may be repeated.",
     ),
 ]
 Depth = Annotated[

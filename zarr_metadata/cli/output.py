@@ -1,92 +1,15 @@
-"""What the commands print."""
+"""Printing findings, and the changes of a plan."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
 
+from zarr_metadata.cli.folding import SHOWN, folded, more_like_this
 from zarr_metadata.cli.lines import escaped, say, say_annotation, say_json
+from zarr_metadata.cli.outcome import Outcome
 from zarr_metadata.hierarchy.plan import PlannedFile, diff_lines
-from zarr_metadata.model.hints import Finding
 from zarr_metadata.problems import ValidationProblem
-from zarr_metadata.wording import count
-
-_SHOWN = 3  # of the repeats of one problem in one target
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[int], object] | None]:
-    """A count of nodes on a terminal, which goes away when it is done."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = SpinnerColumn(), TextColumn("{task.completed:,} nodes read"), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done: bar.update(task, completed=done)
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A finding, in a file of one of the stores or files that the command line names."""
-
-    target: str
-    file: str
-    finding: Finding
-
-    @property
-    def position(self) -> tuple[int, int]:
-        """Its line and column, or the start of the file if it has none."""
-        return self.finding.problem.line or 1, self.finding.problem.column or 1
-
-    @property
-    def likeness(self) -> tuple[object, ...]:
-        """The same for repeats of one mistake in many nodes of one target, and in their copies."""
-        problem, loc = self.finding.problem, self.finding.problem.loc
-        start = {"consolidated_metadata": 3, "metadata": 2}.get(str(loc[0]), 0) if loc else 0
-        # House rules share one code, so only their messages tell them apart.
-        rule = problem.message if problem.code == "custom" else problem.code
-        return self.target, rule, loc[start:], self.finding.is_unclaimed and problem.input
-
-
-@dataclass
-class Outcome:
-    """All that one run found."""
-
-    nodes: int = 0
-    unclaimed: set[object] = field(default_factory=set)  # of a huge file, only some are entries
-    entries: list[Entry] = field(default_factory=list)
-    unchecked: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-
-    @property
-    def problems(self) -> int:
-        return sum(not entry.finding.is_unclaimed for entry in self.entries)
-
-    @property
-    def summary(self) -> str:
-        counts = {
-            "problem": self.problems,
-            "unclaimed declaration": len(self.unclaimed),
-            "error": len(self.errors),
-        }
-        parts = [count(number, noun) for noun, number in counts.items() if number]
-        if not (self.problems or self.errors):
-            parts.insert(0, "no problems")
-        return f"Checked {count(self.nodes, 'node')}: {', '.join(parts)}."
-
-
-def _folded(entries: Sequence[Entry]) -> Iterator[tuple[Entry, int]]:
-    """The first few of the entries that are alike. The last of those has the number left out."""
-    totals, seen = Counter(entry.likeness for entry in entries), Counter[object]()
-    for entry in entries:
-        seen[likeness := entry.likeness] += 1
-        if seen[likeness] <= _SHOWN:
-            yield entry, totals[likeness] - _SHOWN if seen[likeness] == _SHOWN else 0
 
 
 def _headline(problem: ValidationProblem) -> str:
@@ -94,13 +17,13 @@ def _headline(problem: ValidationProblem) -> str:
 
 
 def as_text(outcome: Outcome) -> None:
-    for entry, more in _folded(outcome.entries):
-        (problem, is_unclaimed, excerpt), (line, column) = entry.finding, entry.position
-        colour = "yellow" if is_unclaimed else "red"
-        where = f"{entry.file}:{line}:{column}: "
-        say(where, (f"[{problem.code}]", colour), " ", _headline(problem))
-        if excerpt:
-            before, marked, after = excerpt
+    for entry, more in folded(outcome.entries, attrgetter("likeness")):
+        problem, (line, column) = entry.finding.problem, entry.position
+        colour = "red" if entry.sort == "problem" else "yellow"
+        label = f"warning: [{problem.code}]" if entry.sort == "warning" else f"[{problem.code}]"
+        say(f"{entry.file}:{line}:{column}: ", (label, colour), " ", _headline(problem))
+        if entry.finding.excerpt:
+            before, marked, after = entry.finding.excerpt
             gutter = f"{line:>5} | "
             say(gutter, before, (marked, colour), after)
             before, marked = escaped([before, marked])
@@ -109,7 +32,7 @@ def as_text(outcome: Outcome) -> None:
         if problem.hint:
             say("      = ", ("hint: ", "cyan"), problem.hint)
         if more:
-            say(f"      = and {more:,} more like this (`--format json` lists them all)")
+            say(f"      = {more_like_this(more)}")
     _close(outcome)
 
 
@@ -122,39 +45,42 @@ def _width(text: str) -> int:
 def _close(outcome: Outcome) -> None:
     for note in outcome.unchecked:
         say(("not checked: ", "yellow"), note)
-    say((outcome.summary, "red" if outcome.problems or outcome.errors else "green"))
+    for name, is_valid, words in outcome.verdicts:
+        say(f"{name}: ", ("valid", "green") if is_valid else ("invalid", "red"), f" ({words})")
+    say((outcome.summary(), "red" if outcome.count("problem") or outcome.errors else "green"))
+
+
+def report_json(outcome: Outcome) -> object:
+    return outcome.report().model_dump(mode="json")
 
 
 def as_json(outcome: Outcome) -> None:
-    problems: list[object] = []
-    unclaimed: list[object] = []
-    for entry in outcome.entries:
-        (problem, is_unclaimed, _), (line, column) = entry.finding, entry.position
-        where = {"file": entry.file, "line": line, "column": column}
-        (unclaimed if is_unclaimed else problems).append(asdict(problem) | where)
-    report = {
-        "valid": not (outcome.problems or outcome.errors),
-        "nodes": outcome.nodes,
-        "problems": problems,
-        "unclaimed": unclaimed,
-        "unchecked": outcome.unchecked,
-        "errors": outcome.errors,
-    }
-    say_json(report)
+    say_json(report_json(outcome))
 
 
 def as_github(outcome: Outcome) -> None:
-    for entry, more in _folded(outcome.entries):
-        (problem, is_unclaimed, _), (line, column) = entry.finding, entry.position
+    for entry, more in folded(outcome.entries, attrgetter("likeness")):
+        problem, (line, column) = entry.finding.problem, entry.position
         properties = {"file": entry.file, "line": line, "col": column, "title": problem.code}
         message = _headline(problem) + (f" ({problem.hint})" if problem.hint else "")
         message += f" (and {more:,} more like this)" if more else ""
-        say_annotation("warning" if is_unclaimed else "error", properties, message)
+        say_annotation("error" if entry.sort == "problem" else "warning", properties, message)
     for error in outcome.errors:
         say_annotation("error", {}, error)
     _close(outcome)
 
 
-def show_change(name: str, file: PlannedFile) -> None:
-    for line in diff_lines(name, file):
-        say((line, {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset")))
+def show_changes(files: Sequence[tuple[str, PlannedFile]]) -> None:
+    """A diff of the named files. Of one change in many nodes, it has only the first few."""
+    seen = Counter[str]()
+    for name, file in files:
+        hunks = []
+        for hunk in sorted(file.hunks):
+            seen[likeness := hunk[-1]] += 1
+            if seen[likeness] <= SHOWN:
+                hunks.append(hunk)
+        for line in diff_lines(name, replace(file, hunks=tuple(hunks))) if hunks else ():
+            say((line, {"-": "red", "+": "green", "@": "cyan"}.get(line[0], "reset")))
+    for likeness, total in seen.items():
+        if total > SHOWN:
+            say((likeness, "cyan"), f": {more_like_this(total - SHOWN)}")

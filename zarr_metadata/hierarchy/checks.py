@@ -1,7 +1,9 @@
 """From what a walk saw to a hierarchy: the rules of the tree, and staleness."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
+from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.compare import between, model_of, shown
 from zarr_metadata.hierarchy.survey import Survey
@@ -11,7 +13,7 @@ from zarr_metadata.model import paths
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
-from zarr_metadata.problems import Loc, ValidationProblem, changed
+from zarr_metadata.problems import TOO_MANY_PROBLEMS, Loc, ValidationProblem, changed
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import count, show
 
@@ -25,14 +27,15 @@ def checked(survey: Survey) -> Hierarchy:
     node_paths, hint = list(nodes), _stale_hint(only_copies)
     problems, files = list(survey.problems), {}
     unclaimed: dict[Loc, UnclaimedDeclaration] = {}
+    stores = survey.separate_stores()
+    roots = {"", *stores}
     for path, folder in folders.items():
-        before = len(problems)
         if (node := folder.node) is not None:
             kind = node.record.kind
             for problem in node.problems:
                 loc = place_in_files(path, kind, problem.loc, problem.code)
                 problems.append(changed(problem, loc=loc))
-            problems += _tree_problems(path, node, nodes) if path else ()
+            problems += _tree_problems(path, node, nodes) if path not in roots else ()
             for loc, declaration in folder.unclaimed:
                 unclaimed[place_in_files(path, kind, loc)] = declaration
         if (copies := folder.consolidated) is not None:
@@ -42,16 +45,38 @@ def checked(survey: Survey) -> Hierarchy:
                 survey, path, copies, {p: nodes[p] for p in paths_below(node_paths, path)}
             )
             problems += (changed(p, loc=at + p.loc) for p in copies.problems)
-            problems += (changed(p, loc=at + p.loc, hint=hint) for p in stale)
+            problems += (changed(p, loc=at + p.loc, hint=hint) for p in _capped(stale))
             unclaimed.update((at + loc, d) for loc, d in copies.unclaimed_declarations.items())
-        if folder.may_have_findings or len(problems) > before:
-            files.update({key_of(path, name): data for name, data in folder.files.items()})
-    if not nodes:
-        message = "expected zarr.json, .zgroup or .zarray in the store, found none"
-        problems.append(ValidationProblem((ZARR_JSON,), message, "missing_key", "no_node"))
-    once = tuple(dict.fromkeys(problems))  # a policy's reading of a group repeats its entries' ones
-    found = nodes, once, unclaimed, tuple(survey.unchecked)
-    return Hierarchy(*found, files, consolidated, only_copies, survey.stops, survey.depth)
+        files.update({key_of(path, name): data for name, data in folder.files.items()})
+    for root in stores or [""]:
+        if root not in nodes and not paths_below(node_paths, root):
+            message = "expected zarr.json, .zgroup or .zarray in the store, found none"
+            loc = (key_of(root, ZARR_JSON),)
+            problems.append(ValidationProblem(loc, message, "missing_key", "no_node"))
+    notes: dict[str, list[str]] = {}
+    for path, note in survey.unchecked:
+        notes.setdefault(survey.root_of(path), []).append(note)
+    return Hierarchy(
+        nodes,
+        tuple(dict.fromkeys(problems)),  # a policy's reading of a group repeats its entries' ones
+        unclaimed,
+        tuple(note for _, note in survey.unchecked),
+        tuple(survey.warnings),
+        files=files,
+        consolidated=consolidated,
+        beside={key_of(p, name): r for p, f in folders.items() for name, r in f.beside.items()},
+        only_copies=only_copies,
+        stops=survey.stops,
+        depth=survey.depth,
+        store_notes={root: (*notes.get(root, ()), *notes.get("", ())) for root in stores},
+    )
+
+
+def _capped(problems: Iterator[ValidationProblem]) -> Iterator[ValidationProblem]:
+    """Every group above a node may lack its entry, so a small store could have millions of these."""
+    yield from islice(problems, 10 * limits.PROBLEMS)
+    if next(problems, None):
+        yield TOO_MANY_PROBLEMS
 
 
 def _tree_problems(

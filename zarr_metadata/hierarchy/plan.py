@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
+from zarr_metadata.hierarchy.places import loc_in_node
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.parse import parse
@@ -14,6 +15,8 @@ from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model.repairs.repair import Repair, applied, value_at
 from zarr_metadata.problems import Loc
 from zarr_metadata.wording import count, place
+
+Hunk: TypeAlias = tuple[int, int, str, str, str]
 
 
 class PlanError(ValueError):
@@ -27,8 +30,9 @@ class PlannedFile:
     key: str
     before: bytes = field(repr=False)
     after: bytes = field(repr=False)
-    # Each change: where it starts and ends in the old text, its new text, and why it is made.
-    hunks: tuple[tuple[int, int, str, str], ...] = field(repr=False, compare=False)
+    # Each change: where it starts and ends in the old text, its new text, why it is made, and
+    # a name that the same change in another node has too.
+    hunks: tuple[Hunk, ...] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -70,17 +74,29 @@ def repaired_file(key: str, data: bytes, repairs: tuple[Repair, ...]) -> Repaire
     document, text = applied(parse(data), repairs), Text(data)
     # A repair inside another's place, or at the same place, is part of that one's edit.
     places = {repair.loc for repair in repairs}
-    reasons: dict[Loc, list[str]] = {}
+    parts: dict[Loc, list[Repair]] = {}
     for repair in repairs:
         loc = repair.loc
         outermost = next(loc[:n] for n in range(1, len(loc) + 1) if loc[:n] in places)
-        reason = f"{place(loc)}: {repair.reason} (written by {', '.join(repair.writers)})"
-        reasons.setdefault(outermost, []).append(reason)
-    edits = text.edits({loc: value_at(document, loc) for loc in reasons})
-    hunks = tuple((*edit, "; ".join(reasons[loc])) for loc, edit in edits.items())
+        parts.setdefault(outermost, []).append(repair)
+    edits = text.edits({loc: value_at(document, loc) for loc in parts})
+    hunks = tuple(
+        (*edit, _reason(parts[loc]), _likeness(parts[loc])) for loc, edit in edits.items()
+    )
     file = RepairedFile(key, data, text.edited(edits.values()), hunks, repairs)
     verify(file, document)
     return file
+
+
+def _reason(repairs: list[Repair]) -> str:
+    return "; ".join(
+        f"[{r.code}] {place(r.loc)}: {r.reason} (written by {', '.join(r.writers)})"
+        for r in repairs
+    )
+
+
+def _likeness(repairs: list[Repair]) -> str:
+    return "; ".join(f"[{r.code}] {place(loc_in_node(r.loc))}" for r in repairs)
 
 
 def verify(file: PlannedFile, document: Mapping[str, Any]) -> None:
@@ -96,7 +112,7 @@ def diff_lines(name: str, file: PlannedFile) -> Iterator[str]:
     yield f"--- {name}"
     yield f"+++ {name}"
     text = Text(file.before)
-    for start, end, new, reason in sorted(file.hunks):
+    for start, end, new, reason, _ in sorted(file.hunks):
         yield f"@@ line {text.position(start)[0]} @@ {reason}"
         head, tail = text.around(start, end)
         was, now = (_lines(head + middle + tail) for middle in (text.text[start:end], new))

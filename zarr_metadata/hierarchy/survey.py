@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.tree import Copies
@@ -20,6 +21,7 @@ class Folder:
     files: dict[str, object] = field(default_factory=dict)  # by name, as in `Hierarchy.files`
     unclaimed: Sequence[tuple[Loc, UnclaimedDeclaration]] = ()  # the node's own
     consolidated: Copies | None = None
+    beside: dict[str, Any] = field(default_factory=dict)  # by name, as in `Hierarchy.beside`
     subfolders: Sequence[str] | None = None  # None if it was not listed
     identity: Hashable = None  # what links to this folder share, if it was listed
     is_walked: bool = False  # whether the walk went on into it
@@ -29,9 +31,21 @@ class Folder:
         return self.node is None or self.node.node_type == "group"
 
     @property
-    def may_have_findings(self) -> bool:
-        """Whether its own files may have something to report."""
-        return bool(self.unclaimed or self.consolidated or (self.node and self.node.problems))
+    def is_plain(self) -> bool:
+        """Whether it has no metadata at all."""
+        return self.node is None and self.consolidated is None
+
+    @property
+    def results(self) -> int:
+        """How many entries, unclaimed declarations and problems its files gave."""
+        readings = [r for r in (self.node, self.consolidated, *self.beside.values()) if r]
+        entries = self.consolidated.nodes.values() if self.consolidated else ()
+        return (
+            len(self.unclaimed)
+            + sum(len(reading.problems) for reading in readings)
+            + sum(1 + len(entry.problems) for entry in entries)
+            + (len(self.consolidated.unclaimed_declarations) if self.consolidated else 0)
+        )
 
 
 @dataclass
@@ -44,8 +58,29 @@ class Survey:
     dead_links: Collection[str] = ()
     depth: int | None = None
     stops: dict[str, str] = field(default_factory=dict)  # as in `Hierarchy`
-    problems: list[ValidationProblem] = field(default_factory=list)  # one for each reason to stop
-    unchecked: list[str] = field(default_factory=list)
+    problems: list[ValidationProblem] = field(default_factory=list)
+    warnings: list[ValidationProblem] = field(default_factory=list)
+    # Each note with the path that it is about, which is empty if it is about everything.
+    unchecked: list[tuple[str, str]] = field(default_factory=list)
+
+    def root_of(self, path: str) -> str:
+        """The path of the store that a folder is part of.
+
+        That is the root, unless a folder named `*.zarr` has only plain folders above it.
+        """
+        root = above = ""
+        for name in path.split("/"):
+            if above not in self.folders or not self.folders[above].is_plain:
+                break
+            above = key_of(above, name)
+            root = above if name.endswith(".zarr") else root
+        return root
+
+    def separate_stores(self) -> list[str]:
+        """The paths of the stores in a plain folder, less any `*.zarr` that only holds others."""
+        roots = [path for path in self.folders if path and self.root_of(path) == path]
+        holders = {self.root_of(path.rpartition("/")[0]) for path in roots}
+        return sorted(path for path in roots if path not in holders)
 
     def nearest(self, path: str) -> tuple[Folder, str]:
         """The last folder that the walk read on the way to a path, and the next path on that way."""

@@ -1,19 +1,19 @@
 """Whole hierarchies, v2 or v3: checking, repairing and comparing them."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from zarr_metadata.definition.context import Context
+from zarr_metadata.definition.several import Contexts
 from zarr_metadata.hierarchy.compare import Difference, diff_hierarchies
 from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.model.repairs.null_fill import chosen_fill
 from zarr_metadata.pickles import publish
 from zarr_metadata.policy import Policy
+from zarr_metadata.store.repair import choice_of
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import Location, StoreError
+from zarr_metadata.store.sources import Location, Source, StoreError
 from zarr_metadata.store.target import store_at
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Hierarchy",
     "RepairedFile",
     "RepairedHierarchy",
+    "Source",
     "StoreError",
     "diff_hierarchies",
     "read_hierarchy",
@@ -29,14 +30,15 @@ __all__ = [
 ]
 
 publish(__name__, Difference, Hierarchy, RepairedFile, RepairedHierarchy)
-StoreError.__module__ = __name__  # `publish` would leave it in `sources`, which is not public
+# `publish` would leave these in `sources`, which is not public.
+Source.__module__ = StoreError.__module__ = __name__
 
 
 def read_hierarchy(
     store: Location,
-    context: Context | None = None,
+    context: Contexts = None,
     *,
-    policy: Policy | None = None,
+    policy: Policy | Iterable[Policy] | None = None,
     depth: int | None = None,
     anonymous: bool = False,
     storage_options: Mapping[str, Any] | None = None,
@@ -45,25 +47,28 @@ def read_hierarchy(
     """Read every node of a store, and check the whole. No chunk is listed or read.
 
     Args:
-        store: A directory, a zip file, a mapping from keys to bytes, or a URL.
-        context: The context for nodes of its format.
-        policy: House rules for every node and every consolidated entry.
+        store: A directory or a URL; a zip file as a path, bytes or a file object; a store, group or
+            array of zarr-python's, or an obstore store; a mapping from keys to bytes, or kerchunk's
+            JSON references; or a `Source`.
+        context: One or several, each for the nodes of its format. Where a store has both formats,
+            v3 is read unless all the contexts are of v2.
+        policy: One or several, for every node, every consolidated entry and the whole.
         depth: How many levels below the root to read. 0 is the root alone.
         anonymous: Whether to send requests to a cloud store without credentials.
-        storage_options: Passed to `obstore.store.from_url`, such as `endpoint` or `region`.
+        storage_options: For a URL, such as a cloud's `endpoint` or `region`.
         progress: Called with the number of folders read so far.
 
     Raises:
         StoreError: The store could not be opened, or a read or a listing failed.
         TypeError: `context` is no context, or `policy` no policy.
     """
-    settings = Settings(context, [] if policy is None else [policy], depth, progress)
+    settings = Settings(context, policy, depth, progress)
     with store_at(store, anonymous, storage_options) as target:
         return target.read(settings)
 
 
 async def read_hierarchy_async(
-    store: Location, context: Context | None = None, **options: Any
+    store: Location, context: Contexts = None, **options: Any
 ) -> Hierarchy:
     """`read_hierarchy`, without blocking the event loop."""
     return await asyncio.to_thread(read_hierarchy, store, context, **options)
@@ -71,10 +76,13 @@ async def read_hierarchy_async(
 
 def repair_hierarchy(
     store: Location,
-    context: Context | None = None,
+    context: Contexts = None,
     *,
     write: bool = False,
+    only: Iterable[str] | None = None,
+    skip: Iterable[str] = (),
     null_fill: JSON = None,
+    policy: Policy | Iterable[Policy] | None = None,
     anonymous: bool = False,
     storage_options: Mapping[str, Any] | None = None,
 ) -> RepairedHierarchy:
@@ -82,14 +90,15 @@ def repair_hierarchy(
 
     Each file is replaced in one step. Consolidated copies are repaired too, also in groups above.
     `null_fill` takes the place of a null v3 fill value in each array whose data type it fits,
-    unless the array or a copy of it has another value.
+    unless the array or a copy of it has another value. `only` and `skip` choose repairs by their
+    codes. `policy` applies to the `hierarchy` that is returned, and changes no repair.
 
     Raises:
         StoreError: A read or a write failed, or `write` was asked of a store that is not local or
             of a file that a link leads out of the store to.
-        TypeError: `context` is no context.
-        ValueError: `null_fill` is not a JSON value.
+        TypeError: `context` is no context, or `policy` no policy.
+        ValueError: `null_fill` is not a JSON value, or no repair has one of the codes.
     """
-    settings, null_fill = Settings(context), chosen_fill(null_fill)
+    settings, choice = Settings(context, policy), choice_of(only, skip, null_fill)
     with store_at(store, anonymous, storage_options) as target:
-        return target.repair(settings, write=write, null_fill=null_fill)
+        return target.repair(settings, choice, write=write)

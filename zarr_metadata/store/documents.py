@@ -1,15 +1,16 @@
 """Fetching the files of one folder, or one file alone, and handing them to their readers."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from zarr_metadata import limits, model
+from zarr_metadata.hierarchy.adding import hierarchy_of
 from zarr_metadata.hierarchy.checks import checked
 from zarr_metadata.hierarchy.survey import Folder, Survey
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.json_values.load import load
-from zarr_metadata.model import kinds
+from zarr_metadata.model.detection import read_any
 from zarr_metadata.model.paths import (
     METADATA_FILES,
     V2_NODE_FILES,
@@ -19,9 +20,10 @@ from zarr_metadata.model.paths import (
     ZMETADATA,
     key_of,
 )
-from zarr_metadata.model.read import consolidated_in, read_tree, with_entries, with_load_problems
-from zarr_metadata.model.record import DocumentKind, unclaimed_among
-from zarr_metadata.problems import under
+from zarr_metadata.model.read import consolidated_in
+from zarr_metadata.model.record import unclaimed_among
+from zarr_metadata.model.reports import stale_note
+from zarr_metadata.model.texts import keep_text
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import failing_as, without_secrets
 from zarr_metadata.store.sources.sizes import OVERSIZED, Oversized
@@ -40,13 +42,19 @@ def fetch_node(get: Get, path: str, zarr_format: int) -> dict[str, object]:
 
 
 def to_keep(files: Mapping[str, object]) -> dict[str, object]:
-    """The files as a hierarchy keeps them: with nothing of a source, which a pickle would name."""
-    return {name: model.UNSET if type(data) is Oversized else data for name, data in files.items()}
+    """The files as a hierarchy keeps them: only text, and nothing that belongs to a source."""
+    return {name: data if type(data) is bytes else model.UNSET for name, data in files.items()}
 
 
-def read_folder(get: Get, path: str, formats: Sequence[int], settings: Settings) -> Folder:
-    """Read a folder in the first of the formats that it has."""
-    for zarr_format in formats:
+def other_format(zarr_format: int) -> int:
+    return 2 if zarr_format == 3 else 3
+
+
+def read_folder(
+    get: Get, path: str, first_format: int, settings: Settings, is_root: bool
+) -> Folder:
+    """Read a folder in one format, or if it lacks that then in the other."""
+    for zarr_format in first_format, other_format(first_format):
         if files := fetch_node(get, path, zarr_format):
             folder = _with_node(path, zarr_format, files, settings)
             break
@@ -56,10 +64,20 @@ def read_folder(get: Get, path: str, formats: Sequence[int], settings: Settings)
         return folder
     if folder.node and folder.zarr_format == 3:  # the policies saw these entries with their group
         folder.consolidated = consolidated_in(folder.node.record)
-    elif (folder.node or not path) and (data := get(key_of(path, ZMETADATA))) is not None:
+    elif (folder.node or is_root) and (data := get(key_of(path, ZMETADATA))) is not None:
         copies = model.read_consolidated_metadata_v2(data, settings.context_for(2))
-        folder.files[ZMETADATA], folder.consolidated = data, settings.checked(copies)
+        folder.files[ZMETADATA], folder.consolidated = data, settings.checked(_without_text(copies))
     return folder
+
+
+def read_beside(get: Get, folder: Folder, settings: Settings) -> None:
+    """Read the other format's documents in a node's folder, which an allow-list must see too."""
+    zarr_format = other_format(folder.zarr_format)
+    files = fetch_node(get, folder.path, zarr_format)
+    if files and zarr_format == 2 and (data := get(key_of(folder.path, ZMETADATA))) is not None:
+        files[ZMETADATA] = data
+    for name in files.keys() - {ZATTRS}:
+        folder.beside[name] = read_file(name, files[name], settings)
 
 
 def _with_node(path: str, zarr_format: int, files: dict[str, object], settings: Settings) -> Folder:
@@ -70,7 +88,7 @@ def _with_node(path: str, zarr_format: int, files: dict[str, object], settings: 
         else model.read_node_metadata_v2(files, context)
     )
     unclaimed = unclaimed_among(node.declarations())
-    return Folder(path, zarr_format, settings.checked(node), files, unclaimed)
+    return Folder(path, zarr_format, settings.checked(_without_text(node)), files, unclaimed)
 
 
 def file_bytes(path: str) -> bytes | Oversized:
@@ -86,17 +104,13 @@ def file_bytes(path: str) -> bytes | Oversized:
 
 def read_file(name: str, data: object, settings: Settings) -> Any:
     """The reading of one file. If its name does not tell its kind, its contents do."""
-    if name in V2_NODE_FILES:
-        return model.read_node_metadata_v2({name: data}, settings.context_for(2))
-    tree, problems = load(data)
-    members = tree if name not in METADATA_FILES and type(tree) is dict else {}
-    kind: DocumentKind[Any] = kinds.V3_NODE
-    if name == ZMETADATA or "zarr_consolidated_format" in members:
-        kind = kinds.V2_CONSOLIDATED
-    elif members.get("zarr_format") == 2 and "node_type" not in members:
-        kind = kinds.V2_NODE
-    context = kind.format.require_context(settings.context_for(kind.format.number))
-    return with_load_problems(read_tree(kind, tree, context), problems)
+    return _without_text(read_any(data, name, settings.contexts))
+
+
+def _without_text(reading: Any) -> Any:
+    """A hierarchy keeps the bytes of its files itself, within a limit."""
+    keep_text(reading, None, None)
+    return reading
 
 
 def read_alone(name: str, data: object, get: Get, settings: Settings) -> Hierarchy:
@@ -107,15 +121,7 @@ def read_alone(name: str, data: object, get: Get, settings: Settings) -> Hierarc
         folder = _with_node("", 2, files | group, settings)
         folder.files = to_keep(files)
         return checked(Survey({"": folder}))
-    reading = read_file(name, data, settings)
-    whole = settings.checked(with_entries(reading))
-    entries = (consolidated_in(reading.record) or reading).record.entries or {}
-    own = {} if reading.record.kind is kinds.V2_CONSOLIDATED else {"": reading}
-    note = f"whether the copies in {name} are stale: name its folder for that"
-    return Hierarchy(
-        {**entries, **own},
-        tuple(under((name,), whole.problems)),
-        {(name, *loc): found for loc, found in whole.unclaimed_declarations.items()},
-        (note,) if entries and name in METADATA_FILES else (),
-        to_keep({name: data}),
-    )
+    reading = settings.checked(read_file(name, data, settings))
+    has_copies = any(node is not reading for node in reading.nodes.values())
+    notes = (stale_note(name),) if has_copies and name in METADATA_FILES else ()
+    return replace(hierarchy_of(reading, name), unchecked=notes, files=to_keep({name: data}))

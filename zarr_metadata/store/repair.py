@@ -3,20 +3,55 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zarr_metadata import limits
 from zarr_metadata.hierarchy.plan import PlanError, RepairedFile, repaired_file
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZMETADATA, key_of, may_lead_out
-from zarr_metadata.model.repairs.null_fill import NULL_FILL, copies_in, is_contradicted
+from zarr_metadata.model import read_node_metadata_v2
+from zarr_metadata.model.paths import ZARR_JSON, ZARRAY, ZATTRS, ZMETADATA, key_of, may_lead_out
+from zarr_metadata.model.repairs.bugs import BUGS
+from zarr_metadata.model.repairs.null_fill import NULL_FILL, chosen_fill, copies_in, is_contradicted
 from zarr_metadata.model.repairs.repair import Repair, entry_path
 from zarr_metadata.model.repairs.repairing import repairs_for
+from zarr_metadata.problems import Loc
 from zarr_metadata.store.documents import read_file
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import Directory, Source, StoreError, failing_as
+from zarr_metadata.store.sources import BaseSource, Directory, StoreError, failing_as
 from zarr_metadata.store.write import groups_above
+from zarr_metadata.wording import show
+
+
+class Choice(NamedTuple):
+    """Which repairs the user wants."""
+
+    codes: frozenset[str]
+    null_fill: JSON
+
+    def among(self, repairs: Iterable[Repair]) -> Iterator[Repair]:
+        """Those that are wanted, less any that would build on one that is not."""
+        left_out: set[Loc] = set()
+        for repair in repairs:
+            places = (repair.loc[: n + 1] for n in range(len(repair.loc)))
+            if repair.code in self.codes and left_out.isdisjoint(places):
+                yield repair
+            else:
+                left_out.add(repair.loc)
+
+
+def choice_of(only: Iterable[str] | None, skip: Iterable[str], null_fill: JSON) -> Choice:
+    """Raises `ValueError` for a code that no repair has, or a fill value that is not JSON."""
+    known = {NULL_FILL, *(bug.code for bug in BUGS)}
+    wanted, unwanted = (
+        {codes} if isinstance(codes, str) else set(codes)
+        for codes in (known if only is None else only, skip)
+    )
+    if unknown := (wanted | unwanted) - known:
+        codes, found = ", ".join(sorted(known)), show(min(unknown, key=str))
+        raise ValueError(f"expected the code of a repair, found {found}. The codes are: {codes}")
+    # To name a fill value is to ask for its repair.
+    return Choice(frozenset((wanted | {NULL_FILL}) - unwanted), chosen_fill(null_fill))
 
 
 class Candidate(NamedTuple):
@@ -24,7 +59,7 @@ class Candidate(NamedTuple):
 
     key: str  # from the folder that is being repaired
     fetch: Callable[[], object]  # gives its bytes, so that only those that change are held for long
-    source: Source | None  # the store that has its nodes' other documents, if it is part of one
+    source: BaseSource | None  # the store that has its nodes' other documents, if it is part of one
     folder: str  # its folder in that source
     covers: Callable[[str], bool] = lambda path: True  # whether to repair the node at this path
 
@@ -51,11 +86,21 @@ def _is_at_or_below(node: str, and_below: bool, path: str) -> bool:
     return path == node or (and_below and path.startswith(key_of(node, "")))
 
 
+def _reading_of(file: Candidate, data: bytes, settings: Settings) -> Any:
+    """A `.zarray` is read with its `.zattrs` if that can be read, since it may name the writer."""
+    if file.name == ZARRAY and file.source:
+        attributes = file.source.get(key_of(file.folder, ZATTRS))
+        if attributes is not None and not load(attributes)[1]:
+            files = {ZARRAY: data, ZATTRS: attributes}
+            return read_node_metadata_v2(files, settings.context_for(2))
+    return read_file(file.name, data, settings)
+
+
 def repaired_files(
-    candidates: Iterable[Candidate], settings: Settings, null_fill: JSON
+    candidates: Iterable[Candidate], settings: Settings, choice: Choice
 ) -> list[RepairedFile]:
     """Those of the files that have repairs, each read back and found to be the repaired document."""
-    candidates = list(candidates)
+    candidates, null_fill = list(candidates), choice.null_fill
     # A null fill value stays if another document of the array has another value, so find them all.
     copies: dict[Hashable, list[object]] = {}  # by the identity of the array's folder
     for file in candidates if null_fill is not None else ():
@@ -80,7 +125,7 @@ def repaired_files(
     for file in candidates:
         if file.name == ZATTRS or type(data := file.fetch()) is not bytes:
             continue
-        possible = repairs_for(read_file(file.name, data, settings), null_fill)
+        possible = choice.among(repairs_for(_reading_of(file, data, settings), null_fill))
         if repairs := tuple(repair for repair in possible if is_wanted(file, repair)):
             if (size := size + len(data)) > limits.DOCUMENT_BYTES:
                 most = f"{limits.DOCUMENT_BYTES // 2**20} MiB at once"

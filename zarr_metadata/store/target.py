@@ -8,25 +8,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from zarr_metadata.hierarchy.adding import extended, with_positions
 from zarr_metadata.hierarchy.checks import checked
 from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
 from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
-from zarr_metadata.json_values.views import JSON
-from zarr_metadata.model.paths import METADATA_FILES, key_of, may_lead_out
+from zarr_metadata.model.paths import METADATA_FILES, ZARR_JSON, key_of, may_lead_out
+from zarr_metadata.policy import with_rules_of_the_whole
+from zarr_metadata.problems import ValidationProblem
 from zarr_metadata.store.documents import file_bytes, read_alone
-from zarr_metadata.store.repair import Candidate, candidates_above, repaired_files
+from zarr_metadata.store.repair import Candidate, Choice, candidates_above, repaired_files
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import (
+    BaseSource,
     Directory,
     Location,
-    Remote,
-    Source,
     StoreError,
     is_url,
     local_path,
     opened,
+    opened_file,
+    references_in,
     split_url,
-    without_secrets,
 )
 from zarr_metadata.store.walk import Walk
 from zarr_metadata.store.write import write_plan
@@ -36,12 +38,18 @@ from zarr_metadata.store.write import write_plan
 class Target:
     """A source, with the name and bytes of its one file if only that is meant."""
 
-    source: Source
+    source: BaseSource
     root: str  # what a key's name begins with
     file: str | None = None
     data: object = None
 
+    @property
+    def name(self) -> str:
+        return self.name_of(self.file) if self.file else self.root or "."
+
     def name_of(self, key: str) -> str:
+        if not key:
+            return self.root or "."
         name = f"{self.root.rstrip('/')}/{key}" if self.root else "<stdin>" if key == "-" else key
         return os.path.normpath(name) if key.startswith("../") else name
 
@@ -58,16 +66,22 @@ class Target:
             return new.get(key) or self.source.get(key)
 
         if self.file is None:
-            return checked(Walk(self.source, get, settings).run())
-        return read_alone(self.file, new.get(self.file, self.data), get, settings)
+            hierarchy = checked(Walk(self.source, get, settings).run())
+        else:
+            hierarchy = read_alone(self.file, new.get(self.file, self.data), get, settings)
+        hierarchy = replace(hierarchy, uncovered_format=settings.uncovered_format)
+        hierarchy = _with_notices(hierarchy, self.source)
+        for policy in settings.policies:
+            hierarchy = with_rules_of_the_whole(policy, hierarchy)
+        return with_positions(hierarchy, get)
 
-    def repair(self, settings: Settings, *, write: bool, null_fill: JSON) -> RepairedHierarchy:
+    def repair(self, settings: Settings, choice: Choice, *, write: bool) -> RepairedHierarchy:
         if write and (self.file == "-" or not isinstance(self.source, Directory)):
             where = "<stdin>" if self.file == "-" else self.root or "this store"
             why = "only files in a local directory are changed"
             raise StoreError(f"cannot write to {where}: {why}")
         hierarchy = self.read(settings)
-        files = repaired_files(self._candidates(hierarchy), settings, null_fill)
+        files = repaired_files(self._candidates(hierarchy), settings, choice)
         if write and isinstance(self.source, Directory):
             paths = hierarchy.nodes if self.file is None else [""]
             write_plan(self.source.root, files, paths)
@@ -81,7 +95,14 @@ class Target:
     def _candidates(self, hierarchy: Hierarchy) -> Iterator[Candidate]:
         """The files that may need repairs: nodes before the groups that have their copies."""
         source = self.source if self.file in (None, *METADATA_FILES) else None
-        keys = dict.fromkeys(hierarchy.files)
+        places = (
+            *(problem.loc for problem in hierarchy.problems),
+            *hierarchy.unclaimed_declarations,
+        )
+        # A sound consolidated copy needs no repair, but may contradict that of its node.
+        with_copies = (key_of(path, ZARR_JSON) for path in hierarchy.consolidated)
+        wanted = {self.file, *with_copies, *(loc[0] for loc in places)}
+        keys = {key: None for key in hierarchy.files if key in wanted}
         if isinstance(source, Directory) and self.file:  # the nodes that the one file has copies of
             nodes = {p: n for p, n in hierarchy.nodes.items() if not p or not may_lead_out(p)}
             keys = {key_of(p, node.record.kind.file): None for p, node in nodes.items()} | keys
@@ -94,34 +115,51 @@ class Target:
             yield from (file for file in above if file.key not in keys)
 
 
+def _with_notices(hierarchy: Hierarchy, source: BaseSource) -> Hierarchy:
+    """With what the source noticed while it was read."""
+    notices = source.notices()
+
+    def of_kind(kind: str) -> list[ValidationProblem]:
+        return [
+            ValidationProblem((n.key,), n.message, code=n.code) for n in notices if n.kind == kind
+        ]
+
+    notes = [(notice.key, notice.message) for notice in notices if notice.kind == "unchecked"]
+    return extended(hierarchy, of_kind("problem"), of_kind("warning"), notes)
+
+
 @contextmanager
 def store_at(
     location: Location, anonymous: bool, options: Mapping[str, Any] | None
 ) -> Iterator[Target]:
     """The whole store at a location."""
     with opened(location, anonymous, options) as source:
-        name = source.url if isinstance(source, Remote) else location
-        yield Target(source, "" if isinstance(name, Mapping) else without_secrets(name))
+        yield Target(source, source.name)
 
 
 @contextmanager
 def file_or_store_at(location: str, anonymous: bool) -> Iterator[Target]:
-    """One file if the location is a file other than a zip file, or is `-`. Otherwise a store."""
+    """One file if the location is `-` or a file that holds one document. Otherwise a store."""
     if is_url(location):
-        shown, (folder, name) = without_secrets(location), split_url(location)
-        if name.lower().endswith(".zip"):
-            raise StoreError(f"cannot read {shown}: download a zip file first")
-        is_file = name in METADATA_FILES or name.endswith(".json")
-        with store_at(folder if is_file else location, anonymous, None) as target:
-            if is_file and (data := target.source.get(name)) is None:
-                raise StoreError(f"cannot read {shown}: it is not there")
-            yield replace(target, file=name, data=data) if is_file else target
-        return
-    path = local_path(location)
-    is_zip = path.lower().endswith(".zip") or (os.path.isfile(path) and zipfile.is_zipfile(path))
-    if is_zip or os.path.isdir(path):
-        with store_at(path, anonymous, None) as target:
-            yield target
-    else:
+        name = split_url(location)[1]
+        if name in METADATA_FILES or name.endswith(".json"):
+            with opened_file(location, anonymous) as (source, name, data):
+                yield _file_or_references(Target(source, source.name, name, data))
+            return
+    elif not _is_store(path := local_path(location)):
         folder, name = os.path.split(path)
-        yield Target(Directory(folder or "."), folder, name, file_bytes(path))
+        yield _file_or_references(Target(Directory(folder or "."), folder, name, file_bytes(path)))
+        return
+    with store_at(location, anonymous, None) as target:
+        yield target
+
+
+def _is_store(path: str) -> bool:
+    if os.path.isdir(path) or path.lower().endswith((".zip", ".parq", ".parquet")):
+        return True
+    return os.path.isfile(path) and zipfile.is_zipfile(path)
+
+
+def _file_or_references(file: Target) -> Target:
+    store = None if file.file in METADATA_FILES else references_in(file.data, file.name)
+    return file if store is None else Target(store, file.name)

@@ -10,9 +10,9 @@ from zarr_metadata.hierarchy.survey import Folder, Survey
 from zarr_metadata.hierarchy.tree import NOT_READ, depth_of
 from zarr_metadata.model.paths import key_of, may_lead_out, named
 from zarr_metadata.problems import ValidationProblem, past_limit
-from zarr_metadata.store.documents import Get, fetch_node, read_folder, to_keep
+from zarr_metadata.store.documents import Get, other_format, read_beside, read_folder, to_keep
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import Directory, Remote, Source
+from zarr_metadata.store.sources import BaseSource, Directory, Remote
 
 # The bytes that are kept to place problems in their lines. The rest are fetched again when needed.
 KEPT_BYTES = 32 * 2**20
@@ -23,10 +23,8 @@ LINKED_REPEATS = 100_000
 class Walk:
     """One read of one store. The source lists its folders, and `get` gives its files."""
 
-    def __init__(self, source: Source, get: Get, settings: Settings) -> None:
+    def __init__(self, source: BaseSource, get: Get, settings: Settings) -> None:
         self.source, self.get, self.settings = source, get, settings
-        # The format to try first is the context's, and below the root it is the root's.
-        self.formats = (2, 3) if settings.context_for(2) is not None else (3, 2)
         self.folders: dict[str, Folder] = {}
         lists_all = source.can_list and isinstance(source, Directory | Remote)
         self.survey = Survey(self.folders, source.can_list, lists_all, depth=settings.depth)
@@ -62,13 +60,36 @@ class Walk:
             problems = first.node.problems if first.node else ()
             self.repeats_left -= len(entries) + len(problems) + len(first.unclaimed)
             return folder
-        folder = read_folder(self.get, path, self.formats, self.settings)
-        is_kept = folder.may_have_findings and self.has_room_for(folder.files)
+        root = self.survey.root_of(path)
+        is_root = path == root
+        # Below a store's root, the format to try first is the root's.
+        first_format = 0 if is_root else self.folders[root].zarr_format
+        folder = read_folder(
+            self.get, path, first_format or self.settings.first_format, self.settings, is_root
+        )
+        # Looking for the other format costs requests, so it is done only where there is cause.
+        # A server that cannot list often refuses a key that is not there.
+        may_have_both = self.source.can_list and (is_root or self.folders[root].beside)
+        if folder.node and (may_have_both or self.settings.has_allow_list):
+            read_beside(self.get, folder, self.settings)
+        if is_root and folder.zarr_format == 2 and folder.may_have_children:
+            self.look_for_dotless_copies(folder)
+        self.source.charge(folder.results)
+        is_kept = self.has_room_for(folder.files)
         folder.files = to_keep(folder.files) if is_kept else dict.fromkeys(folder.files)
         if folder.may_have_children and not self.is_at_depth(path):
             folder.subfolders = sorted(self.source.folders(path)) if self.source.can_list else []
             folder.identity = self.source.identity(path)
         return folder
+
+    def look_for_dotless_copies(self, folder: Folder) -> None:
+        """zarr-python 2 wrote `.zmetadata` without its dot in stores whose separator was `/`."""
+        key = key_of(folder.path, "zmetadata")
+        if folder.consolidated is None and self.get(key) is not None:
+            message = 'expected ".zmetadata", found it without its dot, where readers do not look'
+            hint = "rename it, and check the store again"
+            warning = ValidationProblem((key,), message, code="dotless_zmetadata", hint=hint)
+            self.survey.warnings.append(warning)
 
     def has_room_for(self, files: Mapping[str, object]) -> bool:
         size = sum(len(data) for data in files.values() if type(data) is bytes)
@@ -83,10 +104,8 @@ class Walk:
     def children(self, folder: Folder) -> Sequence[str]:
         """The names of the folders to visit below one."""
         path = folder.path
-        if not path and folder.zarr_format:
-            self.formats = (2, 3) if folder.zarr_format == 2 else (3, 2)
         if folder.node is not None and folder.node.node_type is None:
-            self.survey.unchecked.append(f"what is below {named(path)}, which may not be a group")
+            self.note(path, f"what is below {named(path)}, which may not be a group")
         if folder.subfolders is None or self.is_at_depth(path):
             return ()
         names = folder.subfolders if self.source.can_list else self.names_in_entries(folder)
@@ -132,7 +151,7 @@ class Walk:
                 entries.append(entry)
             elif entry:
                 why = "which a server may take for a path out of the store"
-                self.survey.unchecked.append(f"{named(key_of(folder.path, entry))}, {why}")
+                self.note(folder.path, f"{named(key_of(folder.path, entry))}, {why}")
         names = set()
         for name, _, rest in (entry.partition("/") for entry in entries):
             names.add(name)
@@ -140,20 +159,21 @@ class Walk:
                 self.entries_below.setdefault(key_of(folder.path, name), []).append(rest)
         return sorted(names)
 
+    def note(self, path: str, what: str) -> None:
+        """Say what was not checked."""
+        self.survey.unchecked.append((path, what))
+
     def note_what_was_left(self) -> None:
-        root, unchecked = self.folders[""], self.survey.unchecked
         if any(self.is_at_depth(f.path) and f.may_have_children for f in self.folders.values()):
-            unchecked.append(f"nodes below depth {self.settings.depth}")
-        if not self.source.can_list and root.is_walked:
+            self.note("", f"nodes below depth {self.settings.depth}")
+        if not self.source.can_list and self.folders[""].is_walked:
             left_out = "that consolidated metadata leaves out"
-            which = left_out if root.consolidated else "below the root"
-            unchecked.append(f"nodes {which}, since plain HTTP cannot list a store")
+            which = left_out if self.folders[""].consolidated else "below the root"
+            self.note("", f"nodes {which}, since plain HTTP cannot list a store")
         self.survey.dead_links = self.source.dead_links
-        dead = sorted(self.source.dead_links, key=lambda path: (depth_of(path), path))
-        unchecked += [f"{named(path)}, a link to nothing" for path in dead]
-        other = self.formats[1]
-        # A server that cannot list often refuses a key that is not there.
-        if root.zarr_format and self.source.can_list and fetch_node(self.get, "", other):
-            unchecked.append(
-                f"the v{other} metadata beside the v{root.zarr_format}, which a v{other} context selects"
-            )
+        for path, folder in self.folders.items():
+            if folder.beside and self.survey.root_of(path) == path:
+                other = other_format(folder.zarr_format)
+                where = f" in {named(path)}" if path else ""
+                what = f"the v{other} metadata beside the v{folder.zarr_format}{where}"
+                self.note(path, f"{what}, which a v{other} context alone selects")

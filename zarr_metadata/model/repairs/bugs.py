@@ -161,6 +161,18 @@ def quoted_number(loc: Loc, value: Any, record: Record) -> Any:
     return float(value) if re.fullmatch(r"-?[0-9]+\.[0-9]+", value) else NOT_THIS_BUG
 
 
+@bug((2,), "out_of_range", "netCDF shuffles by the item size, and writes 0 for it", "netCDF")
+def zero_element_size(loc: Loc, value: Any, record: Record) -> Any:
+    if loc[-1] != "elementsize" or loc[0] not in ("compressor", "filters") or value != 0:
+        return NOT_THIS_BUG
+    # numcodecs takes 0 for no shuffle at all, so only netCDF's own mark tells which was meant.
+    # It is among the attributes, or before netCDF 4.9.3 in the `.zarray`.
+    names = {*record.tree, *(record.members.get("attributes") or ())}
+    is_netcdf = not names.isdisjoint(("_nczarr_array", "_NCZARR_ARRAY"))
+    size = fact(record.members.get("dtype"), "item_size")
+    return size if is_netcdf and type(size) is int else NOT_THIS_BUG
+
+
 @bug((2,), "wrong_type", "an integer fill value is a JSON number", "n5-zarr")
 def quoted_fill(loc: Loc, value: Any, record: Record) -> Any:
     kind = (getattr(record.members.get("dtype"), "name", None) or "")[1:2]

@@ -1,17 +1,21 @@
-"""The places that a hierarchy is read from: a directory, a zip file, a mapping or a URL."""
+"""The places that a hierarchy is read from: directories, zip files, mappings, URLs and stores."""
 
-from zarr_metadata.store.sources.base import NODE_FILES, Remote, Source
+from zarr_metadata.store.sources.base import NODE_FILES, BaseSource, Notice, Remote
 from zarr_metadata.store.sources.directory import Directory
 from zarr_metadata.store.sources.errors import StoreError, failing_as
 from zarr_metadata.store.sources.locations import is_url, local_path, split_url, without_secrets
-from zarr_metadata.store.sources.opening import Location, opened
+from zarr_metadata.store.sources.mappings import references_in
+from zarr_metadata.store.sources.opening import Location, opened, opened_file
+from zarr_metadata.store.sources.protocol import Source
 from zarr_metadata.store.sources.sizes import OVERSIZED, Oversized
 
 __all__ = [
     "NODE_FILES",
     "OVERSIZED",
+    "BaseSource",
     "Directory",
     "Location",
+    "Notice",
     "Remote",
     "Source",
     "StoreError",
@@ -19,6 +23,8 @@ __all__ = [
     "is_url",
     "local_path",
     "opened",
+    "opened_file",
+    "references_in",
     "split_url",
     "without_secrets",
 ]

@@ -1,46 +1,25 @@
-"""A store in a bucket of S3, Google Cloud Storage or Azure, read through obstore."""
+"""From a URL of S3, Google Cloud Storage or Azure to its bucket."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-from zarr_metadata import limits
-from zarr_metadata.store.sources.base import RETRIES, Remote, require_inside, stays_inside
-from zarr_metadata.store.sources.errors import attempt, reason_of
-from zarr_metadata.store.sources.forks import caller_for
+from zarr_metadata.store.sources.base import RETRIES, stays_inside
+from zarr_metadata.store.sources.buckets import Bucket
 from zarr_metadata.store.sources.locations import AZURE_SCHEMES, Url, parse_url
-from zarr_metadata.store.sources.obstore_calls import fetch, list_folders
-from zarr_metadata.store.sources.sizes import OVERSIZED
 
 _ENDPOINTS = ("endpoint_url_s3", "endpoint", "endpoint_url", "storage_endpoint", "base_url")
 
 
-class Bucket(Remote):
-    """Any of obstore's stores."""
+def bucket_of(store: Any, name: str = "", root: str = "") -> Bucket:
+    """The source for one of obstore's stores."""
+    if type(store).__name__ != "S3Store":
+        return Bucket(store, name, root)
+    from zarr_metadata.store.sources.s3 import S3Bucket  # which imports the HTTP client
 
-    def __init__(self, store: Any, url: str) -> None:
-        self.url = url
-        self._caller = caller_for(store)
-
-    def get(self, key: str) -> Any:
-        require_inside(key)
-        data = self._call(f"read {self.url}/{key}", fetch, key, limits.DOCUMENT_BYTES)
-        return OVERSIZED if isinstance(data, int) else data
-
-    def folders(self, path: str) -> Iterable[str]:
-        if path:
-            require_inside(path)
-        names = self._call(f"list {self.url}/{path}", list_folders, path)
-        # A key that begins with "/" makes a folder with no name, which would be the root again.
-        return [name for name in names if name]
-
-    def close(self) -> None:
-        self._caller.close()
-
-    def _call(self, action: str, function: Any, *arguments: Any) -> Any:
-        return attempt(action, lambda: self._caller.call(function, *arguments), _explain)
+    return S3Bucket(store, name, root)
 
 
 def bucket_at(url: Url, anonymous: bool, options: Mapping[str, Any]) -> Bucket:
@@ -61,7 +40,7 @@ def bucket_at(url: Url, anonymous: bool, options: Mapping[str, Any]) -> Bucket:
         raise ValueError('its key has a part that is empty, "." or ".."')
     _check_endpoints(_configuration(url, options))
     address = f"{url._replace(path='')}/{quote(path)}"
-    return Bucket(obstore.store.from_url(address, **settings), str(url).rstrip("/"))
+    return bucket_of(obstore.store.from_url(address, **settings), str(url).rstrip("/"))
 
 
 def _configuration(url: Url, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,12 +57,3 @@ def _check_endpoints(configuration: Mapping[str, Any]) -> None:
         url = parse_url(text := str(configuration[name]))
         if not (url.is_http and url.is_well_formed) or re.search(r"[^!-~]|[?#<>]", text):
             raise ValueError(f"expected the {name} to be an http or https URL with no query")
-
-
-def _explain(error: BaseException) -> str:
-    """Why a request failed, without the response's body, which may repeat the request."""
-    text = str(error)
-    if status := re.search(r"status code: (\d{3}[A-Za-z ]*)", text):
-        code = re.search(r"<Code>(\w{1,60})</Code>", text)
-        return f"the server answered {status[1].strip()}" + (f" ({code[1]})" if code else "")
-    return reason_of(error)

@@ -7,16 +7,18 @@ from collections.abc import Hashable, Iterable
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import Source, require_inside
+from zarr_metadata.store.sources.base import BaseSource, Notice, require_inside
 from zarr_metadata.store.sources.errors import StoreError, failing_as, reason_of
 from zarr_metadata.store.sources.sizes import OVERSIZED
+from zarr_metadata.wording import show
 
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _NO_TARGET = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
-class Directory(Source):
+class Directory(BaseSource):
     def __init__(self, root: str) -> None:
+        super().__init__(root)
         self.root = root
         self.dead_links: set[str] = set()
 
@@ -42,6 +44,12 @@ class Directory(Source):
 
     def identity(self, path: str) -> Hashable:
         return os.path.realpath(os.path.join(self.root, path))
+
+    def notices(self) -> list[Notice]:
+        return [
+            Notice("unchecked", path, "dead_link", f"{show(path, 200)}, a link to nothing")
+            for path in sorted(self.dead_links, key=lambda path: (path.count("/"), path))
+        ]
 
     def _path_of(self, key: str) -> str:
         require_inside(key, os.sep)

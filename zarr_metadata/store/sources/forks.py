@@ -77,4 +77,7 @@ class InNewProcess:
 
 
 def caller_for(store: Any) -> InThisProcess | InNewProcess:
-    return InNewProcess(store) if _obstore_came_through_a_fork else InThisProcess(store)
+    needs_threads = type(store).__name__ != "MemoryStore"
+    if _obstore_came_through_a_fork and needs_threads:
+        return InNewProcess(store)
+    return InThisProcess(store)

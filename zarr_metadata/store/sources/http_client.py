@@ -15,7 +15,7 @@ from zarr_metadata.store.sources.locations import Url, parse_url
 from zarr_metadata.store.sources.sizes import PIECE_BYTES, InflationBudget, Oversized, joined
 
 _REDIRECTS = 10
-_TRY_AGAIN = (408, 429, 500, 502, 503, 504)
+_BUSY = (408, 429, 502, 503, 504)
 _URL_MARKS = "%/:?@!$&'()*+,;=[]"
 
 
@@ -71,21 +71,26 @@ class Client:
         """Try again, with longer and longer pauses, while the server is busy or hangs up."""
         deadline = time.monotonic() + self._options.retry_timeout
         tries = 0
+
+        def paused(most_retries: int, at_least: float = 0) -> bool:
+            pause = max(at_least, min(0.1 * 2**tries, 4) * random.uniform(1, 1.5))
+            if tries >= most_retries or time.monotonic() + pause > deadline:
+                return False
+            time.sleep(pause)
+            return True
+
+        many = self._options.max_retries
+        few = min(many, 3)  # for failures that waiting seldom cures
         while True:
-            pause = min(0.1 * 2**tries, 4) * random.uniform(1, 1.5)
-            is_last = tries >= self._options.max_retries or time.monotonic() + pause > deadline
             try:
                 answer = self._get_once(url, headers)
             except (urllib3.exceptions.ProtocolError, urllib3.exceptions.TimeoutError):
-                if is_last or tries >= 2:  # nobody there, most likely, so do not wait long
+                if not paused(few):
                     raise
             else:
-                pause = max(pause, _retry_after(answer))
-                if answer.status not in _TRY_AGAIN or is_last:
+                retries = many if answer.status in _BUSY else few if answer.status == 500 else 0
+                if not paused(retries, _retry_after(answer)):
                     return answer
-                if time.monotonic() + pause > deadline:
-                    return answer
-            time.sleep(pause)
             tries += 1
 
     def _get_once(self, url: Url, headers: dict[str, str]) -> Answer:

@@ -32,7 +32,7 @@ class HttpOptions:
         if unknown := sorted(client.keys() - set(CLIENT_OPTIONS)):
             raise ValueError(f"HTTP takes no client option {unknown[0]}")
         self._client = client
-        self.allow_http = client.get("allow_http", True)
+        self.allow_http = is_on(client.get("allow_http", True))
         self.user_agent = client.get("user_agent", "zarr-metadata")
         self.timeout = _seconds(client.get("timeout", "30s"))
         self.max_retries = retries["max_retries"]
@@ -50,7 +50,7 @@ class HttpOptions:
             "retries": False,
             "timeout": urllib3.Timeout(connect=connect, read=self.timeout),
         }
-        if self._client.get("allow_invalid_certificates"):
+        if is_on(self._client.get("allow_invalid_certificates")):
             settings["cert_reqs"] = ssl.CERT_NONE
         elif url.scheme == "https":  # one context, since loading the certificates is slow
             context = settings["ssl_context"] = ssl.create_default_context()
@@ -73,13 +73,18 @@ def basic_auth(url: Url, header: str = "authorization") -> dict[str, str]:
     return {header: f"Basic {base64.b64encode(pair).decode()}"} if url.user else {}
 
 
+def is_on(option: object) -> bool:
+    """obstore takes a switch as a bool or as text."""
+    return str(option).lower() in ("true", "1", "on", "yes", "y")
+
+
 def _seconds(duration: timedelta | str) -> float:
     if isinstance(duration, timedelta):
         return duration.total_seconds()
-    match = re.fullmatch(r"([0-9.]+) ?([a-z]+)", str(duration))
-    if not match or match[2] not in _SECONDS:
+    parts = re.findall(r"([0-9.]+) ?([a-z]*)", str(duration))
+    if not parts or any(unit not in _SECONDS for _, unit in parts):
         raise ValueError(f'expected a timedelta or a duration such as "30s", found {duration!r}')
-    return float(match[1]) * _SECONDS[match[2]]
+    return sum(float(number) * _SECONDS[unit] for number, unit in parts)
 
 
 def _text(value: str | bytes) -> str:

@@ -78,11 +78,12 @@ def split_url(location: str) -> tuple[str, str]:
 
 
 def local_path(location: str | os.PathLike[str]) -> str:
-    """The path that a path or a `file://` URL names."""
+    """The path that a path or a `file://` URL names. Another host stays, as in `//host/path`."""
     path = os.fspath(location)
     if not _is_file_url(path):
         return path
-    return unquote("/" + path[len("file://") :].partition("/")[2])
+    host, _, rest = path[len("file://") :].partition("/")
+    return unquote(f"/{rest}" if host.lower() in ("", "localhost") else f"//{host}/{rest}")
 
 
 def _is_file_url(text: str) -> bool:

@@ -3,8 +3,10 @@
 It imports nothing of ours, so that the script starts quickly and needs no path.
 """
 
+import os
 import pickle
 import sys
+from datetime import timedelta
 from typing import Any
 
 SCRIPT = __file__
@@ -23,6 +25,27 @@ def fetch(store: Any, key: str, limit: int) -> bytes | int | None:
 def list_folders(store: Any, path: str) -> list[str]:
     prefixes = store.list_with_delimiter(path or None)["common_prefixes"]
     return [prefix.rpartition("/")[2] for prefix in prefixes]
+
+
+def signed_url(store: Any, url: str) -> str:
+    """Any URL of an S3 bucket, signed with the credentials that the store has or can find."""
+    import obstore
+
+    # obstore signs only the URL of a key, which it makes by appending the key to the endpoint.
+    # After a "#", the key is no part of the request.
+    config = {**store.config, "endpoint": f"{url}#", "virtual_hosted_style_request": True}
+    if "endpoint_url_s3" in config or "AWS_ENDPOINT_URL_S3" in os.environ:  # which would win
+        config["endpoint_url_s3"] = config["endpoint"]
+    signed: str = obstore.sign(with_config(store, config), "GET", "key", timedelta(minutes=5))
+    return signed.partition("#")[0]
+
+
+def with_config(store: Any, config: dict[str, Any]) -> Any:
+    """An S3 store like this one, with another configuration."""
+    # obstore gives some names without their prefix, but takes them only with it.
+    config = {f"aws_{name.removeprefix('aws_')}": value for name, value in config.items()}
+    kept = ("prefix", "client_options", "retry_config", "credential_provider")
+    return type(store)(config=config, **{name: getattr(store, name) for name in kept})
 
 
 def _serve() -> None:

@@ -32,6 +32,21 @@ OVERINFLATED = Oversized(
         f" plus {limits.INFLATION_RATIO} times its compressed size",
     )
 )
+# A JSON value takes up to about 100 bytes once parsed, and a reading or a problem about 2,000.
+VALUES_PER_RESULT = 20
+OVERCROWDED = Oversized(
+    past_limit(
+        (),
+        "too_large",
+        f"{limits.JSON_VALUES // 2:,} JSON values in a zip file, plus one for each 4 bytes of it,"
+        f" where an entry, a declaration or a problem counts as {VALUES_PER_RESULT}",
+    )
+)
+
+
+def values_in(text: bytes) -> int:
+    """No fewer than the keys and values in a JSON text, less one."""
+    return sum(text.count(mark) for mark in b"{[,:")
 
 
 class InflationBudget:

@@ -1,33 +1,49 @@
 """A store in a zip file."""
 
 import io
+import os
 import shutil
 import zipfile
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import IO, Any
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import NODE_FILES, Source
+from zarr_metadata.store.sources.base import NODE_FILES, BaseSource, Notice, join
 from zarr_metadata.store.sources.errors import failing_as
-from zarr_metadata.store.sources.keys import folder_index
-from zarr_metadata.store.sources.sizes import OVERINFLATED, OVERSIZED, InflationBudget
+from zarr_metadata.store.sources.keys import index_folders
+from zarr_metadata.store.sources.sizes import (
+    OVERCROWDED,
+    OVERINFLATED,
+    OVERSIZED,
+    VALUES_PER_RESULT,
+    InflationBudget,
+    values_in,
+)
+from zarr_metadata.wording import show
 
 
-class Zip(Source):
-    def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
-        # Some tools on Windows write backslashes.
-        members = {m.filename.replace("\\", "/").lstrip("/"): m for m in archive.infolist()}
-        # Zipping a store's folder, and not its contents, puts everything under the folder's name.
-        tops = {name.partition("/")[0] for name in members if name.rpartition("/")[2] in NODE_FILES}
-        prefix = f"{min(tops)}/" if len(tops) == 1 and min(tops) not in NODE_FILES else ""
-        self._archive = archive
-        self._members = {
-            name.removeprefix(prefix): m for name, m in members.items() if name.startswith(prefix)
-        }
-        self._index = folder_index(self._members)
+class Zip(BaseSource):
+    """As in zarr-python, a key is a member's exact name, and the last of that name counts.
+
+    `root` is the store's folder in the archive. If it is not given, it is looked for.
+    """
+
+    def __init__(self, file: IO[bytes], name: str, root: str | None = None) -> None:
+        super().__init__(name)
         self._budget = InflationBudget()
-        self._budget.earn(size)
+        file.seek(0, os.SEEK_END)
+        self._budget.earn(file.tell())
+        self._values_left = limits.JSON_VALUES // 2 + file.tell() // 4
         self._paid_for: set[str] = set()  # so that reading a key again gives the same answer
+        self._archive = zipfile.ZipFile(file)
+        members = [m for m in self._archive.infolist() if not m.filename.endswith("/")]
+        prefix = self._outer_folder(members) if root is None else join(root, "")
+        inside = [(m.filename[len(prefix) :], m) for m in members if m.filename.startswith(prefix)]
+        self._members = dict(inside)
+        self._index = index_folders(self._members, self.noticed)
+        self.noticed.update(islice(_repeats(key for key, _ in inside), limits.PROBLEMS))
 
     def get(self, key: str) -> Any:
         member = self._members.get(key)
@@ -35,14 +51,58 @@ class Zip(Source):
             return None
         if member.file_size > limits.DOCUMENT_BYTES:
             return OVERSIZED
-        if key not in self._paid_for and not self._budget.spend(member.file_size):
+        if key in self._paid_for:
+            return self._bytes_of(key, member)
+        if not self._budget.spend(member.file_size):
             return OVERINFLATED
+        data = self._bytes_of(key, member)
+        if (values := values_in(data)) > self._values_left:
+            return OVERCROWDED
+        self._values_left -= values
         self._paid_for.add(key)
-        with failing_as(f"read {key}", Exception):
+        return data
+
+    def charge(self, results: int) -> None:
+        self._values_left -= results * VALUES_PER_RESULT
+
+    def _bytes_of(self, key: str, member: zipfile.ZipInfo) -> bytes:
+        with failing_as(f"read {join(self.name, key)}", Exception):
             return _inflated(self._archive, member)
 
     def folders(self, path: str) -> Iterable[str]:
         return self._index.get(path, ())
+
+    def close(self) -> None:
+        self._archive.close()
+
+    def _outer_folder(self, members: list[zipfile.ZipInfo]) -> str:
+        """Zipping a store's folder, and not its contents, puts every key under the folder's name."""
+        names = (member.filename for member in members)
+        tops = {name.partition("/")[0] for name in names if name.rpartition("/")[2] in NODE_FILES}
+        if len(tops) != 1 or min(tops) in NODE_FILES:
+            return ""
+        prefix = f"{min(tops)}/"
+        message = (
+            f"expected the store at the top of the zip file, found it in {show(prefix, 200)},"
+            " which readers must be told: zip the folder's contents instead"
+        )
+        self.noticed.add(Notice("warning", "", "zip_outer_folder", message))
+        return prefix
+
+
+def _repeats(keys: Iterable[str]) -> Iterator[Notice]:
+    """The keys that several members spell, counting spellings that unpack to the same file."""
+    for key, times in Counter(map(_unpacked, keys)).items():
+        if times > 1:
+            message = (
+                f"expected this key once in the zip file, found it {times} times:"
+                " readers disagree on which one counts, or refuse the file"
+            )
+            yield Notice("problem", key, "zip_duplicate_key", message)
+
+
+def _unpacked(key: str) -> str:
+    return "/".join(name for name in key.replace("\\", "/").split("/") if name not in ("", "."))
 
 
 def _inflated(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -1,0 +1,61 @@
+"""What every command does with a target: open it, read it, and survive its failure."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from zarr_metadata.cli.lines import say, without_secrets_of
+from zarr_metadata.store import Hierarchy, StoreError
+from zarr_metadata.store.settings import Settings
+from zarr_metadata.store.sources import without_secrets
+from zarr_metadata.store.target import Target
+
+PROBLEMS, UNREADABLE, UNCLAIMED = 1, 2, 3  # the exit codes
+
+
+@contextmanager
+def trying(location: str, errors: list[str]) -> Iterator[None]:
+    """Note a failure and go on: with a store, or in a user's own definition or rule."""
+    try:
+        yield
+    except Exception as error:
+        name = "<stdin>" if location == "-" else without_secrets(location)
+        message = (
+            str(error) if isinstance(error, StoreError) else f"{type(error).__name__}: {error}"
+        )
+        message = without_secrets_of([location], message)
+        is_named = re.search(rf" {re.escape(name.rstrip('/'))}[/: ]", message)
+        if not (isinstance(error, StoreError) and is_named):
+            message = f"cannot check {name}: {message}"
+        errors.append(message)
+        say(("error: ", "red"), message, error=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int], object] | None]:
+    """A count of nodes on a terminal, which goes away when it is done."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.completed:,} nodes read"), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done: bar.update(task, completed=done)
+
+
+def read(target: Target, settings: Settings) -> Hierarchy:
+    if target.file is not None:
+        return target.read(settings)
+    with progress() as settings.progress:
+        return require_store(target, target.read(settings))
+
+
+def require_store(target: Target, hierarchy: Hierarchy) -> Hierarchy:
+    """A folder with no metadata is more likely a wrong path than a broken store."""
+    if target.file is None and not hierarchy.nodes and not hierarchy.files:
+        raise StoreError(f"cannot read {target.name}: it has no zarr.json, .zgroup or .zarray")
+    return hierarchy
