@@ -12,6 +12,7 @@ from zarr_metadata.hierarchy.adding import extended, hierarchy_of, place_of, pla
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.views import tree_of
 from zarr_metadata.model import kinds
+from zarr_metadata.model.allow_lists import format_not_allowed
 from zarr_metadata.model.document import Document
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.nodes import parse_attributes
@@ -19,7 +20,7 @@ from zarr_metadata.model.paths import ZMETADATA, key_of
 from zarr_metadata.model.read import amended, consolidated_in, reading_from, with_entries
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.record import unclaimed_among
-from zarr_metadata.problems import Collector, Loc, ValidationProblem, changed, expected, under
+from zarr_metadata.problems import Collector, ValidationProblem, changed, expected, under
 from zarr_metadata.v3 import envelope
 
 __all__ = ["Policy"]
@@ -187,17 +188,10 @@ def _past_the_allow_list(policy: Policy, hierarchy: Hierarchy) -> Iterator[Valid
         if (number := reading.record.kind.format.number) != uncovered:
             # A file that we cannot read to its end could name anything.
             for problem in with_node_rules(allow_list, reading).problems:
-                if problem.code == "unclaimed" or problem.kind in _UNREAD:
+                if problem.code == "unclaimed" or problem.kind in (
+                    "invalid_json",
+                    "limit_exceeded",
+                ):
                     yield changed(problem, loc=(key, *problem.loc))
         elif reading.problems or any(n.node_type == "array" for n in reading.nodes.values()):
             yield format_not_allowed((key,), number)
-
-
-_UNREAD = "invalid_json", "limit_exceeded"
-
-
-def format_not_allowed(loc: Loc, zarr_format: int) -> ValidationProblem:
-    """The problem of a node whose format was given no context, where a context is an allow-list."""
-    message = f"expected a format that the allow-list covers, found v{zarr_format}"
-    hint = f"to allow it, give a v{zarr_format} context too"
-    return ValidationProblem(loc, message, code="format_not_allowed", input=zarr_format, hint=hint)

@@ -72,9 +72,9 @@ def test_no_key_climbs_out_of_a_directory_or_a_view_of_one(tmp_path, key):
             source.get(key)
         with pytest.raises(StoreError, match="out of"):
             source.folders("..")
-    with opened(fsspec.get_mapper(str(tmp_path / "s")), False, None) as source:
-        with pytest.raises(StoreError, match="could lead out"):
-            source.get(key)
+    mapper = fsspec.get_mapper(str(tmp_path / "s"))
+    with opened(mapper, False, None) as source, pytest.raises(StoreError, match="out of"):
+        source.get(key)
 
 
 def test_a_key_that_begins_with_a_slash_is_not_the_root_again(serve, cloud):

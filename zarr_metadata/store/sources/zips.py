@@ -43,6 +43,9 @@ class Zip(BaseSource):
         inside = [(m.filename[len(prefix) :], m) for m in members if m.filename.startswith(prefix)]
         self._members = dict(inside)
         self._index = index_folders(self._members, self.noticed)
+        if root is None:  # a name with backslashes may have been meant to lie in the outer folder
+            outside = (m.filename for m in members if not m.filename.startswith(prefix))
+            index_folders(outside, self.noticed)
         self.noticed.update(islice(_repeats(key for key, _ in inside), limits.PROBLEMS))
 
     def get(self, key: str) -> Any:
