@@ -15,12 +15,15 @@ SMALL_BYTES = 2048
 
 def as_bytes(value: object) -> bytes | None:
     """What a reader was given, if that was bytes, in a form that cannot change."""
+    if value is None or type(value) is bytes:
+        return value
     return bytes(value) if isinstance(value, BYTES) else None
 
 
 def keep_text(reading: Any, name: str | None, data: object, attributes: object = None) -> None:
     """Tell a reading that has just been made where it came from."""
-    vars(reading).update(file_name=name, data=data, attributes_data=attributes)
+    state = reading.__dict__
+    state["file_name"], state["data"], state["attributes_data"] = name, data, attributes
 
 
 def may_have_findings(reading: Any) -> bool:
