@@ -22,7 +22,7 @@ from tests.helpers import (
     zmetadata,
 )
 from zarr_metadata import pickles
-from zarr_metadata.definition import InContext
+from zarr_metadata.definition import InContext, ReadAs
 from zarr_metadata.policy import Policy
 from zarr_metadata.v2 import configurations as v2
 from zarr_metadata.v3 import configurations as v3
@@ -121,3 +121,16 @@ def test_a_new_pickle_names_only_what_is_public():
             assert name in found.__all__ and isinstance(getattr(found, name), type)
     opens = [sys.executable, "-c", "import pickle, sys; pickle.load(sys.stdin.buffer)"]
     subprocess.run(opens, input=data, cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize(
+    ("module", "value"),
+    [
+        ("model.v3_readers", zm.read_node_metadata_v3),
+        ("model.v2_readers", zm.read_node_metadata_v2),
+        ("definition.read", ReadAs),
+    ],
+)
+def test_a_public_function_or_class_is_named_by_its_public_module(module, value):
+    assert pickles.loads(f"czarr_metadata.{module}\n{value.__name__}\n.".encode()) is value
+    assert value.__module__ in ("zarr_metadata.model", "zarr_metadata.definition")

@@ -8,6 +8,7 @@ import io
 import pickle
 import sys
 from importlib import import_module
+from types import FunctionType
 from typing import Any
 
 from zarr_metadata.json_values.huge import HugeNumber
@@ -18,11 +19,11 @@ __all__ = ["loads"]
 
 
 def publish(module: str, *values: object) -> None:
-    """Have pickles name the classes among the values by this public module, unless they have one."""
-    for cls in values:
-        if isinstance(cls, type):
-            public_there = getattr(sys.modules.get(cls.__module__), "__all__", ())
-            cls.__module__ = cls.__module__ if cls.__name__ in public_there else module
+    """Have pickles name these classes and functions by a public module, unless they have one."""
+    for value in values:
+        if isinstance(value, type | FunctionType):
+            public_there = getattr(sys.modules.get(value.__module__), "__all__", ())
+            value.__module__ = value.__module__ if value.__name__ in public_there else module
 
 
 publish(__name__, Float, HugeNumber, Integer, JSONObject, Unset)
@@ -50,8 +51,10 @@ _MOVED = {
     "definition.base": "definition",
     "definition.base:built_in": "pickles:built_in",
     "definition.configuration": "definition",
+    "definition.configuration:_without_null": "definition.bridge.configuration",
     "definition.context:_assemble": "pickles:restore",
     "definition.plugin": "definition",
+    "definition.read": "definition",
     "model.document:_unpickle": "model.old_pickles:model_of_0_1",
     "model.reading:_unpickle": "model.old_pickles:reading_of_0_1",
     "model.repairing": "model",
@@ -60,6 +63,7 @@ _MOVED = {
     "model.v2_consolidated": "model",
     "model.v2_group": "model",
     "model.v2_nodes": "model",
+    "model.v2_readers": "model",
     "model.v3_array": "model",
     "model.v3_consolidated": "model",
     "model.v3_group": "model",
@@ -70,6 +74,7 @@ _MOVED = {
     "store.sources:StoreError": "store",
     "store.sources:_Oversized": "store.sources:Oversized",
     "store.target": "store",
+    "model.v3_readers": "model",
     "v2.parameters": "v2.configurations",
     "v2.parameters:Checksum": "v2.configurations:Crc32",
     "v2.parameters:Deflate": "v2.configurations:Zlib",

@@ -221,6 +221,8 @@ def _adjusted(
         if node["type"] in ("model", "dataclass"):
             # Pydantic takes their instances unchecked, and reuses the class's own validator.
             raise refuse(f"the class {node['cls'].__name__}")
+        if node["type"] == "json-or-python" and not plugins_in(node["python_schema"]):
+            raise refuse("InstanceOf, which takes an instance unchecked")
         if node["type"] == "definition-ref":
             if node["schema_ref"] in within:
                 raise refuse("a recursive type")
