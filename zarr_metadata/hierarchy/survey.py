@@ -35,7 +35,6 @@ class Folder:
         """Whether it has no metadata at all."""
         return self.node is None and self.consolidated is None
 
-    @property
     def results(self) -> int:
         """How many entries, unclaimed declarations and problems its files gave."""
         readings = [r for r in (self.node, self.consolidated, *self.beside.values()) if r]
@@ -78,6 +77,8 @@ class Survey:
 
     def separate_stores(self) -> list[str]:
         """The paths of the stores in a plain folder, less any `*.zarr` that only holds others."""
+        if not self.folders[""].is_plain:
+            return []
         roots = [path for path in self.folders if path and self.root_of(path) == path]
         holders = {self.root_of(path.rpartition("/")[0]) for path in roots}
         return sorted(path for path in roots if path not in holders)

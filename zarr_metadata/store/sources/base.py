@@ -1,6 +1,6 @@
 """What every open source does, and how it tells what it noticed."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -65,8 +65,8 @@ class BaseSource:
         """The same for two paths exactly when a link makes them one folder."""
         return path
 
-    def charge(self, results: int) -> None:
-        """Hear how many entries, declarations and problems a file gave, since each takes memory."""
+    def charge(self, results: Callable[[], int]) -> None:
+        """Be offered the count of a folder's entries, declarations and problems, which take memory."""
 
     def notices(self) -> list[Notice]:
         """What it has noticed so far. Ask once the reading is done."""

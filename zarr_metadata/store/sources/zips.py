@@ -5,7 +5,7 @@ import os
 import shutil
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO, Any
 
@@ -65,8 +65,8 @@ class Zip(BaseSource):
         self._paid_for.add(key)
         return data
 
-    def charge(self, results: int) -> None:
-        self._values_left -= results * VALUES_PER_RESULT
+    def charge(self, results: Callable[[], int]) -> None:
+        self._values_left -= results() * VALUES_PER_RESULT
 
     def _bytes_of(self, key: str, member: zipfile.ZipInfo) -> bytes:
         with failing_as(f"read {join(self.name, key)}", Exception):
