@@ -1,0 +1,1 @@
+"""One script for each implementation, which runs in that implementation's environment."""
