@@ -6,6 +6,8 @@ import pickle
 import subprocess
 import sys
 
+import pytest
+
 import zarr_metadata as zm
 from tests.helpers import (
     GZIP,
