@@ -23,6 +23,7 @@ from tests.helpers import (
 )
 from zarr_metadata import limits
 from zarr_metadata.definition import resolve
+from zarr_metadata.json_values.text import Text
 from zarr_metadata.v3.definition import CORE_AND_EXTENSIONS_CONTEXT, DataTypeDefinition
 
 READERS = [
@@ -214,6 +215,16 @@ def test_pydantic_raises_no_more_than_that():
     with pytest.raises(ValidationError) as raised:
         TypeAdapter(zm.ZarrV3NodeMetadata).validate_python(array(codecs=[GZIP | KEYS]))
     assert raised.value.error_count() == 1001
+
+
+def test_placing_a_problem_does_not_parse_the_rest_again():
+    data = encoded(group(attributes={"a": [{"]": '\\"}'}] * 20_000}, x=[1]))
+    text = Text(data)
+    tracemalloc.start()
+    span = text.spans([("x",)])["x",]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert data[span.start : span.end] == b"[1]" and peak < len(data)
 
 
 def test_the_cache_stays_within_its_bound_for_the_worst_input(monkeypatch):

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from zarr_metadata.definition.draft import DeclarationDraft
-from zarr_metadata.json_values.views import JSON, text_of, view
+from zarr_metadata.json_values.views import JSON, JSONObject, copied, text_of, view
 
 
 def simplest(declaration: Any, settings: Any = None) -> JSON:
@@ -43,6 +43,8 @@ def spell(value: Any, simplify: bool = True) -> JSON:
         return simplest(value) if simplify else value.tree
     if isinstance(value, tuple | list):
         return [spell(item, simplify) for item in value]
+    if type(value) is JSONObject:  # going through it would make and keep a view of each part
+        return copied(value, list)
     if isinstance(value, Mapping):
         return {key: spell(item, simplify) for key, item in value.items()}
     # An inner object keeps its defaults: they may be all that tells a union's members apart.

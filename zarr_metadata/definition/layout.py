@@ -4,7 +4,7 @@ The arrays of a store differ in shape and attributes but share a few layouts, so
 layouts that it has read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -84,9 +84,13 @@ class Layout:
                 found += [((key, index), item) for index, item in enumerate(value)]
         return found
 
+    @property
+    def declarations(self) -> Iterable[Located]:
+        """Every declaration at any depth. Only a layout in the cache spends memory on the list."""
+        return self._listed if hasattr(self, "trees") else at_any_depth(self._outermost())
+
     @cached_property
-    def declarations(self) -> tuple[Located, ...]:
-        """Every declaration at any depth."""
+    def _listed(self) -> tuple[Located, ...]:
         return tuple(at_any_depth(self._outermost()))
 
     def simplest(self) -> dict[str, Any]:

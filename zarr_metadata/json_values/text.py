@@ -12,6 +12,7 @@ from zarr_metadata.problems import Loc
 
 _SKIP = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"[ \t\r\n,:\ufeff]*")
+_TO_BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+[\[\]{}]')  # past any strings
 _SPACE = " \t\r\n"
 _BLOCK = 4096  # characters
 
@@ -93,13 +94,24 @@ class Text:
                     at, index = self._next(visit((*loc, step), at, self._next(value))), index + 1
                 end = at + 1
             else:
-                end = _SKIP(text, start)[1]
+                end = self._end_of(start)
             if loc in wanted:
                 found[loc] = Span(key, start, end)
             return end
 
         visit((), self._next(0), self._next(0))
         return found
+
+    def _end_of(self, start: int) -> int:
+        """Where a value ends. Parsing a list or an object would take its memory a second time."""
+        if self.text[start] not in "[{":
+            return _SKIP(self.text, start)[1]
+        depth = 0
+        for match in _TO_BRACKET.finditer(self.text, start):
+            depth += 1 if self.text[match.end() - 1] in "[{" else -1
+            if not depth:
+                break
+        return match.end()
 
     def _next(self, offset: int) -> int:
         gap = _GAP.match(self.text, offset)
