@@ -7,6 +7,7 @@ from zarr_metadata.model.any_document import (
     ZarrNodeMetadataReading,
     read_metadata,
 )
+from zarr_metadata.model.differences import Difference
 from zarr_metadata.model.readers import (
     ZarrV2NodeMetadata,
     ZarrV3NodeMetadata,
@@ -50,6 +51,7 @@ from zarr_metadata.problems import MetadataValidationError, ValidationProblem
 
 __all__ = [
     "UNSET",
+    "Difference",
     "JSONWriter",
     "MetadataValidationError",
     "Reading",

@@ -1,14 +1,19 @@
 """An array's data type as NumPy has it, and a v2 dtype as v3 would declare it."""
 
-from typing import Any
+from typing import Any, TypeVar
 
+from zarr_metadata.definition.context import Context
 from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.document import Document
+from zarr_metadata.pickles import built_in
 from zarr_metadata.v2.kinds import RECORD
 from zarr_metadata.v2.typestrs import OBJECTS, STRINGS, kind
 from zarr_metadata.v3.data_types.struct import Struct, Structured
 from zarr_metadata.v3.typestrs import data_type_of, typestr_of
+
+D = TypeVar("D", bound=Document)
 
 # The v3 data type of v2's objects, by the codec that encodes them.
 OBJECT_TYPES = {"vlen-utf8": "string", "vlen-bytes": "bytes"}
@@ -16,6 +21,20 @@ OBJECT_TYPES = {"vlen-utf8": "string", "vlen-bytes": "bytes"}
 
 class _NoEquivalent(Exception):
     """A data type, or one of its fields, has no counterpart."""
+
+
+def zarr_python_context() -> Context:
+    """The v3 context that has every NumPy dtype and the codecs of numcodecs. It loads when used."""
+    context: Context = built_in("zarr_metadata.v3.definition", "ZARR_PYTHON_CONTEXT")
+    return context
+
+
+def in_smallest_context(model: D) -> D:
+    """A model of zarr-python's context, read in the default one if that claims as much of it."""
+    default = model.document_kind.format.default_context
+    claimed = (found for _, found in model.declarations() if found.definition)
+    is_enough = all(default.claimant(found.read_as, found.name or "") for found in claimed)
+    return model.with_context(default) if is_enough else model
 
 
 def numpy_dtype_of(data_type: Declaration | None, zarr_format: int) -> Any:

@@ -14,7 +14,8 @@ from zarr_metadata.definition.bridge.members import members_checker
 from zarr_metadata.definition.bridge.messages import problems_of
 from zarr_metadata.definition.canonical import simplest
 from zarr_metadata.definition.read import Scope
-from zarr_metadata.json_values.views import EMPTY, JSON, view
+from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, view
+from zarr_metadata.model.differences import Difference, node_differences
 from zarr_metadata.model.document import Document, scan_members
 from zarr_metadata.model.record import Record, Recorded, unclaimed_among
 from zarr_metadata.problems import (
@@ -45,6 +46,22 @@ class NodeFacts(Recorded):
         if problems:
             raise MetadataValidationError(problems)
         return value  # type: ignore[no-any-return]
+
+    def diff(self, other: "NodeFacts") -> list[Difference]:
+        """Where another node, of either format, differs in meaning from this one.
+
+        Each difference says whether going from this node to the other breaks the stored chunks.
+        A group's consolidated metadata is left out, since it is about other nodes.
+
+        Raises:
+            TypeError: The other is not the model or the reading of a node.
+            ValueError: One of them is the reading of something that is not JSON.
+        """
+        if not isinstance(other, NodeFacts):
+            raise TypeError(f"expected a node's model or reading, found a {type(other).__name__}")
+        if self.record.tree is UNSET or other.record.tree is UNSET:
+            raise ValueError("expected two documents, found one that is not JSON")
+        return list(node_differences(self, other))
 
 
 adapter_of: Any = lru_cache(256)(TypeAdapter)

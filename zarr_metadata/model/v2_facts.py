@@ -8,8 +8,12 @@ from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.read import resolve
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, Unset
 from zarr_metadata.model.arrays import ArrayFacts
-from zarr_metadata.model.dtypes import OBJECT_TYPES, as_v3_data_type, numpy_dtype_of
-from zarr_metadata.pickles import built_in
+from zarr_metadata.model.dtypes import (
+    OBJECT_TYPES,
+    as_v3_data_type,
+    numpy_dtype_of,
+    zarr_python_context,
+)
 from zarr_metadata.v2.typestrs import OBJECTS
 from zarr_metadata.v3 import kinds
 from zarr_metadata.v3.chunks import Chunk, Stage
@@ -20,8 +24,7 @@ if TYPE_CHECKING:
 
 def _in_v3(declared: Any, kind: type[Definition]) -> Declaration | None:
     """The v3 declaration of a value, if it is a valid one."""
-    context = built_in("zarr_metadata.v3.definition", "ZARR_PYTHON_CONTEXT")
-    declaration = resolve(declared, kind, context)
+    declaration = resolve(declared, kind, zarr_python_context())
     return None if declaration.problems else declaration
 
 

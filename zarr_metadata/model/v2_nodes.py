@@ -10,12 +10,15 @@ from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
 from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayScanner, array_repr, one_chunk
+from zarr_metadata.model.conversion.arrays import array_in_v3
 from zarr_metadata.model.document import Document, Store, scan_members, stored
 from zarr_metadata.model.nodes import NodeFacts
 from zarr_metadata.model.read import require_model
 from zarr_metadata.model.record import Record
 from zarr_metadata.model.v2_facts import V2ArrayFacts
 from zarr_metadata.model.v2_files import files_of, read_files
+from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
+from zarr_metadata.model.v3_group import ZarrV3GroupMetadata
 from zarr_metadata.problems import Collector, ValidationProblem
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
 from zarr_metadata.v2.layout import ArrayLayout
@@ -126,6 +129,27 @@ class ZarrV2ArrayMetadata(V2ArrayFacts, V2Node):
         """
         return self._update(members)
 
+    def to_v3(
+        self,
+        *,
+        dimension_names: Sequence[str | None] | None = None,
+        attributes: Mapping[str, JSON] | None = None,
+    ) -> ZarrV3ArrayMetadata:
+        """The v3 array that gives the same values from the same chunks, under the same keys.
+
+        It is read in the default context, or in `ZARR_PYTHON_CONTEXT` if it needs that.
+
+        Args:
+            dimension_names: The names to give it, in place of any that it has.
+            attributes: The v2 attributes to convert, in place of its own.
+
+        Raises:
+            MetadataValidationError: It has no v3 form. The problems are located in the v2 document,
+                and have the code `no_v3_form`.
+        """
+        source = self if attributes is None else self.update(attributes=attributes)
+        return array_in_v3(source.record, dimension_names)
+
     def _canonical(self) -> dict[str, Any]:
         assert self.record.layout is not None
         rest = self._canonical_rest(_SCANNER.names)
@@ -170,6 +194,12 @@ class ZarrV2GroupMetadata(V2Node):
     def update(self, **members: Unpack[GroupMembers]) -> Self:
         """A model with these members replaced, read in this model's context."""
         return self._update(members)
+
+    def to_v3(self, *, attributes: Mapping[str, JSON] | None = None) -> ZarrV3GroupMetadata:
+        """The v3 group with the same attributes, or with those that are given."""
+        return ZarrV3GroupMetadata.create_default(
+            attributes=self.attributes if attributes is None else attributes
+        )
 
     def _canonical(self) -> dict[str, Any]:
         return self._canonical_rest({"attributes"})

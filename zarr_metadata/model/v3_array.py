@@ -22,6 +22,7 @@ from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.dtypes import numpy_dtype_of
+from zarr_metadata.model.fill_values import zero_of
 from zarr_metadata.model.nodes import V3Node, scan_extra_fields
 from zarr_metadata.model.record import Record
 from zarr_metadata.problems import (
@@ -157,7 +158,7 @@ class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
                 "configuration": {"chunk_shape": one_chunk(members.get("shape"))},
             },
             "chunk_key_encoding": {"name": "default"},
-            "fill_value": kinds.ZEROS.get(family, 0),
+            "fill_value": None if "fill_value" in members else zero_of(data_type),
             "codecs": [vlen.get(family, little)],
         }
         return cls._with_members(default, members, context)

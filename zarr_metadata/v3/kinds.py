@@ -30,16 +30,6 @@ Family: TypeAlias = Literal[
 ]
 
 
-ZEROS: Mapping[str, JSON] = {
-    "bool": False,
-    "integer": 0,
-    "complex": [0.0, 0.0],
-    "string": "",
-    "bytes": "",
-}
-"""The fill value of zeros, for the families in which it has one spelling."""
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class DataTypeDefinition(TypeDefinition[C]):
     """A data type.

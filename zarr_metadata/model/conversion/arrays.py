@@ -1,0 +1,95 @@
+"""A whole v2 array in v3."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from zarr_metadata.definition.declarations import Located
+from zarr_metadata.model.conversion.attributes import (
+    DIMENSIONS,
+    attributes_in_v3,
+    dimension_names_of,
+    is_nczarr,
+)
+from zarr_metadata.model.conversion.codecs import Codec, codecs_in_v3, named, transposition
+from zarr_metadata.model.conversion.data_types import data_type_in_v3, fill_in_v3, stored_typestr
+from zarr_metadata.model.conversion.refusal import NO_V3_FORM, no_v3_form
+from zarr_metadata.model.dtypes import in_smallest_context, zarr_python_context
+from zarr_metadata.model.record import Record
+from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
+from zarr_metadata.problems import Collector, Loc, MetadataValidationError, changed
+
+
+def array_in_v3(
+    record: Record, dimension_names: Sequence[str | None] | None
+) -> ZarrV3ArrayMetadata:
+    """The v3 model of a valid v2 array, in the default context if that claims all of it."""
+    problems = Collector()
+    ignored = dict(record.members["extra_fields"])
+    if record.stored_file is not None:
+        ignored["attributes"] = record.stored_file["attributes"]
+    what = "only members that v3 has a place for"
+    problems.add(no_v3_form((key,), what, key) for key in ignored if not is_nczarr(key))
+    try:
+        model = _converted(record)
+    except MetadataValidationError as error:
+        problems.add(error.problems)
+    if problems:
+        raise MetadataValidationError(problems.listed())
+    if dimension_names is not None:
+        model = model.update(dimension_names=dimension_names)
+    return in_smallest_context(model)
+
+
+def _converted(record: Record) -> ZarrV3ArrayMetadata:
+    tree, members = record.tree, record.members
+    dtype, chain = members["dtype"], _chain(record)
+    data_type = data_type_in_v3(dtype, chain[0][1].name if chain else None)
+    fill = fill_in_v3(dtype, data_type, tree["fill_value"])
+    codecs: list[tuple[Loc, Codec]] = list(codecs_in_v3(chain, stored_typestr(dtype)))
+    if members["order"] == "F" and sum(n > 1 for n in members["chunks"]) > 1:
+        codecs.insert(0, (("order",), transposition(len(members["chunks"]))))
+    document = {
+        "zarr_format": 3,
+        "node_type": "array",
+        "shape": members["shape"],
+        "data_type": data_type,
+        # Only an empty dimension has chunks of length 0, which v3 does not allow.
+        "chunk_grid": named("regular", chunk_shape=[max(n, 1) for n in members["chunks"]]),
+        "chunk_key_encoding": named("v2", separator=members["dimension_separator"]),
+        "fill_value": fill,
+        "codecs": [codec for _, codec in codecs],
+        "attributes": tree.get("attributes", {}),
+    }
+    attributes = document["attributes"]
+    if (names := dimension_names_of(tree, attributes)) is not None:
+        document["dimension_names"] = names
+        # xarray finds NCZarr's names only in the `.zarray`, where its first releases had them.
+        if DIMENSIONS in attributes or "_NCZARR_ARRAY" in tree:
+            mask = None if tree["fill_value"] is None else fill
+            document["attributes"] = attributes_in_v3(attributes, data_type, mask)
+    try:
+        return ZarrV3ArrayMetadata.from_json(document, zarr_python_context())
+    except MetadataValidationError as error:
+        raise MetadataValidationError(
+            [
+                changed(
+                    p, loc=_origin(p.loc, codecs), message=f"in v3, {p.message}", code=NO_V3_FORM
+                )
+                for p in error.problems
+            ]
+        ) from None
+
+
+def _chain(record: Record) -> list[Located]:
+    filters, compressor = record.members["filters"] or (), record.members["compressor"]
+    chain: list[Located] = [(("filters", index), codec) for index, codec in enumerate(filters)]
+    return chain if compressor is None else [*chain, (("compressor",), compressor)]
+
+
+def _origin(loc: Any, codecs: Sequence[tuple[Loc, Codec]]) -> Loc:
+    """The member of the v2 document that a place in the v3 one comes from."""
+    if loc[:1] == ("codecs",):
+        origin = codecs[loc[1]][0] if len(loc) > 1 else ("dtype",)
+        return ("filters",) if origin == ("dtype",) else origin
+    renamed = {"data_type": "dtype", "chunk_grid": "chunks"}
+    return tuple(renamed.get(key, key) for key in loc[:1])
