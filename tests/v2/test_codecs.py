@@ -96,3 +96,14 @@ def test_pickle_and_unclaimed_ids_are_never_built():
 )
 def test_parameters_that_numcodecs_cannot_run(codec, expected):
     assert v2(compressor=codec) == [f"compressor.{expected}"]
+
+
+@pytest.mark.parametrize(
+    ("length", "expected"), [(8, ["filters.1.dtype codec_input_size"]), (12, [])]
+)
+def test_a_checksum_needs_four_items_back_from_the_next_filter(length, expected):
+    filters = [{"id": "adler32"}, {"id": "delta", "dtype": "<i4"}]
+    assert v2(shape=[length], chunks=[length], dtype="|u1", filters=filters) == expected
+    checksum, delta = map(numcodecs.get_codec, filters)
+    back = delta.decode(delta.encode(checksum.encode(np.zeros(length, "u1"))))
+    assert (len(back) < 4) == bool(expected)

@@ -142,3 +142,11 @@ def test_each_codec_has_its_chunk_even_when_there_are_problems():
     inner, index = (sharding.inner[key][0].chunk for key in ("codecs", "index_codecs"))
     assert (inner.shape, inner.data_type.name) == ((5, 5), "int16")
     assert (index.shape, index.data_type.name) == ((3, 2, 2), "uint64")
+
+
+def test_rounded_floats_may_not_be_taken_in_the_other_byte_order():
+    swap = ext("numcodecs.astype", decode_dtype=">f4", encode_dtype=">f4")
+    codecs = [ext("numcodecs.bitround", keepbits=22), swap, LITTLE]
+    assert v3(ZARR_PYTHON_CONTEXT, data_type="float32", codecs=codecs) == [
+        "codecs.1.decode_dtype codec_data_type"
+    ]

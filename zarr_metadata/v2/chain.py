@@ -5,6 +5,7 @@ own configuration. That is harmless if the bytes mean the same numbers either wa
 loses no bit. A filter that is given the right dtype may lose precision or range, as it is meant to.
 """
 
+from math import inf
 from typing import Any
 
 from zarr_metadata.v2 import configurations as c
@@ -43,6 +44,10 @@ def _cast(
     # bitround decodes signed integers as floats of their size, and no float has one byte.
     if items.from_bitround and view == "|i1":
         raise Misfit((key,), "a dtype that bitround can decode", show(view))
+    # A 32-bit checksum wants four items to decode, where it should want four bytes.
+    if items.from_checksum and not items.step and (items.nbytes or inf) < 4 * item_size(view):
+        what = "a dtype of which the checksum before it gives at least 4 items"
+        raise Misfit((key,), what, show(view), code="codec_input_size")
     if not same and (not exact or items.dtype in (OBJECTS, STRINGS)):
         raise Misfit((key,), f"the dtype that it receives ({describe(items)})", show(view))
     output = converted(items, view, astype, (key,))
@@ -125,11 +130,11 @@ def shuffle(codec: c.Shuffle, items: Items) -> Items:
 
 def checksum(_: Any, items: Items) -> Items:
     nbytes = None if items.nbytes is None else items.nbytes + 4
-    return Items(_ARRAY_OF_BYTES, nbytes=nbytes, step=items.step)
+    return Items(_ARRAY_OF_BYTES, nbytes=nbytes, step=items.step, from_checksum=True)
 
 
 def checksum_as_bytes(codec: Any, items: Items) -> Items:
-    return checksum(codec, items)._replace(dtype=_PYTHON_BYTES)
+    return checksum(codec, items)._replace(dtype=_PYTHON_BYTES, from_checksum=False)
 
 
 def base64(_: Any, items: Items) -> Items:

@@ -33,6 +33,7 @@ class Items(NamedTuple):
     fortran: bool = False
     is_first: bool = False
     from_bitround: bool = False
+    from_checksum: bool = False
 
 
 UNKNOWN = Items()

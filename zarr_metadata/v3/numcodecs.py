@@ -116,7 +116,8 @@ def _check_filter(name: str, codec: Any, items: Items, chunk: Chunk) -> None:
         return
     # zarr-python converts between byte orders by value, which changes the bytes.
     is_swapped = (view[0] == ">") != (received[0] == ">")
-    if is_swapped and (view[1:] == received[1:] or (astype is None and word_size(received) > 1)):
+    is_same_type = view[1:] in (received[1:], (typestr_of(chunk.data_type) or "")[1:])
+    if is_swapped and (is_same_type or (astype is None and word_size(received) > 1)):
         raise Misfit((view_key,), f"the byte order of {show(received)}", show(view))
     size = fact(chunk.data_type, "item_size")
     if astype is not None and size not in (None, item_size(view)):
