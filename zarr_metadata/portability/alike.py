@@ -1,14 +1,12 @@
 """Sorting the nodes of a store into sets that get the same verdict, so that each is judged once."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
-
-import msgspec
 
 from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.v3 import envelope
 
-# With only these codecs, no rule depends on the lengths of a chunk.
+# With only these codecs, no rule asks more of a chunk's length than whether it is 1.
 _PLAIN_CODECS = {"bytes", "gzip", "zlib", "zstd", "blosc", "crc32c", "vlen-utf8", "vlen-bytes"}
 
 
@@ -51,7 +49,8 @@ def _text_of(node: Any) -> Hashable:
     tree = without_contents(record.tree)
     if record.layout is not None and not node.problems and _is_plain(node):
         tree["shape"] = [length > 0 for length in tree["shape"]]
-        tree["chunks" if record.kind.format.number == 2 else "chunk_grid"] = None
+        key = "chunks" if record.kind.format.number == 2 else "chunk_grid"
+        tree[key] = [length > 1 for length in node.chunk_shape]
     return record.kind, fingerprint(tree)
 
 
@@ -61,29 +60,13 @@ def _is_plain(node: Any) -> bool:
     if not lengths or 0 in lengths or (node.chunk_nbytes or 0) >= 2**30:
         return False
     if node.record.kind.format.number == 2:
-        return not tree["filters"] and (
-            not node.compressor or node.compressor.name in _PLAIN_CODECS
+        return (
+            not tree["filters"]
+            and "typesize" not in (tree["compressor"] or ())
+            and (not node.compressor or node.compressor.name in _PLAIN_CODECS)
         )
     return node.chunk_grid.name == "regular" and all(
         codec.name in _PLAIN_CODECS
         and codec.configuration.get("typesize") in (None, node.item_size)
         for codec in node.codecs
     )
-
-
-def attributes_holding(nodes: Mapping[str, Any], *texts: bytes) -> Iterator[tuple[str, Any]]:
-    """The path and attributes of each node in whose attributes, as JSON, one of the texts is.
-
-    This is a quick way to pass over most nodes. `NaN` and the infinities are spelled `null` here.
-    """
-    for path, node in nodes.items():
-        tree = node.record.tree
-        if type(tree) is dict and (attributes := tree.get("attributes")):
-            spelled = _ENCODER.encode(attributes)
-            for text in texts:
-                if text in spelled:
-                    yield path, attributes
-                    break
-
-
-_ENCODER = msgspec.json.Encoder(enc_hook=lambda huge_number: None)

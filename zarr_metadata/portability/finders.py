@@ -1,10 +1,12 @@
 """Finders that the rules of several implementations share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from zarr_metadata.portability.arrays import SHARD, Array, Codec, Finder
+from zarr_metadata.portability.arrays import SHARD, Array, Codec, Finder, typestr_of
+from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
+from zarr_metadata.v2 import typestrs
 
 
 def member(key: str, test: Callable[[Array], object]) -> Finder:
@@ -52,6 +54,7 @@ odd_shuffle = codec("shuffle", lambda c: c.settings.get("elementsize", 4) != c.i
 WRITE_OBJECT = 'write it as {"name": ...}'
 POSITIVE_CHUNK = "write 1: the array is empty, so it has no chunks"
 REMOVE_SETTING = "remove it: a chunk decodes without it"
+NAME_IT = "give it a name, or remove it"
 ANY_LEVEL = "write 1: the level has no part in decoding"
 
 
@@ -65,10 +68,40 @@ def after_shard(array: Array) -> Iterator[Loc]:
     return (later.loc for shard in array.named(SHARD) for later in shard.after)
 
 
-def transposes(codecs: list[Codec]) -> list[Codec]:
-    """Those of the codecs that move a dimension."""
-    return [
-        found
-        for found in codecs
-        if found.name == "transpose" and found.settings["order"] != sorted(found.settings["order"])
-    ]
+def unaligned_shards(array: Array) -> Iterator[Loc]:
+    """Inner chunks that do not divide the array's own chunks, as a transpose between them allows."""
+    for shard in array.named(SHARD):
+        lengths = zip(shard.chain[0].shape or (), shard.settings["chunk_shape"], strict=False)
+        if not shard.is_in_shard and any(type(n) is int and n % inner for n, inner in lengths):
+            yield shard.at("chunk_shape")
+
+
+def long_axes(order: Sequence[int], shape: Sequence[object] | None) -> list[int]:
+    """An order of dimensions, less those of length 1, whose place changes no byte."""
+    return [axis for axis in order if shape is None or shape[axis] != 1]
+
+
+def moves_values(transpose: Codec) -> bool:
+    axes = long_axes(transpose.settings["order"], transpose.shape)
+    return axes != sorted(axes)
+
+
+transposed_index = codec("transpose", lambda c: c.is_in_index and moves_values(c))
+
+
+def changes_type(delta: Codec) -> bool:
+    """Whether delta stores another type than it is told to read."""
+    dtype = delta.settings["dtype"]
+    return typestr_of(delta.settings.get("astype") or dtype) != typestr_of(dtype)
+
+
+def is_in_range(number: float, typestr: str) -> bool:
+    """Whether a number lies within the range of an integer type."""
+    count = 1 << 8 * typestrs.item_size(typestr)
+    return 0 <= number < count if typestr[1] == "u" else -count // 2 <= number < count // 2
+
+
+def nameless_attributes(subject: Subject) -> Iterator[Loc]:
+    for path, attributes in subject.attributes_holding(b'"":'):
+        if "" in attributes:
+            yield subject.place(path, ("attributes", ""))

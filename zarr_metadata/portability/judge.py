@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from zarr_metadata.json_values.views import fingerprint
-from zarr_metadata.portability.alike import alike_nodes, attributes_holding
+from zarr_metadata.portability.alike import alike_nodes
 from zarr_metadata.portability.nodes import Node
 from zarr_metadata.portability.rules import Implementation
 from zarr_metadata.portability.subjects import Subject
@@ -58,7 +58,7 @@ def _verdict(
 def _not_finite_attributes(subject: Subject) -> dict[Any, tuple[list[str], list[Reason]]]:
     """By format, node type and attributes: the nodes that have them, and each bare NaN in them."""
     found: dict[Any, tuple[list[str], list[Reason]]] = {}
-    for path, attributes in attributes_holding(subject.nodes, b"null"):
+    for path, attributes in subject.attributes_holding(b"null"):
         kind = subject.nodes[path].record.kind
         key = kind.format.number, kind.node_type, fingerprint(attributes)
         if key not in found:

@@ -1,9 +1,15 @@
 """The names that were tried in every implementation. Of any other name, nothing is known.
 
-They are the names of our definitions, in which `*` stands for a length or a unit.
+They are the names of our definitions, in which `*` stands for a length or a unit. The rules here
+find unusual ways to use them that were not tried either.
 """
 
-from zarr_metadata.portability.rules import Support, names
+from collections.abc import Iterator
+
+from zarr_metadata.portability import finders as find
+from zarr_metadata.portability.arrays import Array, typestr_of
+from zarr_metadata.portability.rules import Support, names, unknown
+from zarr_metadata.problems import Loc
 
 V2_REALS = names("i1 i2 i4 i8 u1 u2 u4 u8 f4 f8")
 V3_REALS = names("bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64")
@@ -25,9 +31,31 @@ def numcodecs(ids: frozenset[str]) -> frozenset[str]:
     return frozenset(f"numcodecs.{name}" for name in ids)
 
 
+_NUMBER_FILTERS = "astype", "bitround", "delta", "fixedscaleoffset", "quantize"
+
+
+def _late_number_filters(array: Array) -> Iterator[Loc]:
+    for codec in array.named(*_NUMBER_FILTERS):
+        if any(earlier.id not in _NUMBER_FILTERS for earlier in codec.before):
+            yield codec.loc
+
+
+def _has_odd_fields(array: Array) -> bool:
+    fields = array.tree["dtype"] if array.data_type == "structured" else ()
+    return any(len(field) > 2 or typestr_of(field[1]) == "|V" for field in fields)
+
+
 V2 = Support(
     data_types=V2_REALS | names("b1 f2 c8 c16 M8[*] m8[*] U* S* V* O structured"),
     codecs=NUMCODECS | names("base64 categorize json2 msgpack2 vlen-bytes vlen-utf8"),
+    rules=[
+        unknown("a filter of numbers after a codec of bytes", _late_number_filters),
+        unknown("a field that is not one number", find.member("dtype", _has_odd_fields)),
+        unknown(
+            "vlen-utf8 or vlen-bytes on a type other than `|O`",
+            find.codec("vlen-utf8 vlen-bytes", lambda c: c.typestr != "|O"),
+        ),
+    ],
 )
 V3 = Support(
     data_types=V3_CORE_TYPES

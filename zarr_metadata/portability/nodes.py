@@ -32,8 +32,11 @@ _NAME_LISTS = {
 
 
 def bug_name(repair: Repair) -> str:
-    """The code of a repair. That of a null member names the member, since readers tell them apart."""
-    return f"null_{repair.loc[0]}" if repair.code == "null_member" else repair.code
+    """The code of a repair, with the place where readers treat one place unlike another."""
+    if repair.code in ("null_member", "quoted_number", "option_word"):
+        return f"{repair.code}:{repair.loc[-1]}"
+    is_inner = repair.code == "empty_chunk" and repair.loc[0] == "codecs"
+    return "empty_chunk:inner" if is_inner else repair.code
 
 
 class Node:
@@ -43,6 +46,7 @@ class Node:
         kind, tree = given.record.kind, without_contents(given.record.tree)
         self.zarr_format: int = kind.format.number
         self.is_group = kind.node_type == "group"
+        self._tried = measured.V2 if self.zarr_format == 2 else measured.V3
         self.bugs: list[Repair] = []
         self.array: Array | None = None
         # What was wrong with the bytes, or with which files there are, cannot be found again.
@@ -72,22 +76,19 @@ class Node:
             yield Reason("refuses", ("zarr_format",), f"Zarr v{self.zarr_format}")
             return
         for fault in self.faults[:1]:
-            if fault.code == "invalid_json" and fault.line:
-                yield Reason("unknown", fault.loc, "a file that is not JSON")
-            else:
-                yield Reason("unknown", fault.loc, f"invalid metadata ({fault.message})")
+            yield Reason("unknown", fault.loc, f"invalid metadata ({fault.message})")
         for bug in self.bugs:
-            if bug_name(bug) not in support.tolerated_bugs:
+            if bug_name(bug) not in implementation.tolerated_bugs:
                 what = f"this bug of a writer ({bug.reason})"
-                is_refused = bug_name(bug) in support.refused_bugs
+                is_refused = bug_name(bug) in implementation.refused_bugs
                 yield Reason("refuses" if is_refused else "unknown", bug.loc, what, REPAIR_HINT)
         yield from self._name_reasons(support)
-        for rule in support.rules if self.array else ():
-            assert self.array is not None
-            yield from rule.reasons(self.array)
+        if self.array is not None:
+            for rule in (*support.rules, *self._tried.rules):
+                if rule.outcome != "misreads" or not self.array.is_empty:
+                    yield from rule.reasons(self.array)
 
     def _name_reasons(self, support: Support) -> Iterator[Reason]:
-        tried = measured.V2 if self.zarr_format == 2 else measured.V3
         for loc, found in self.unclaimed:
             yield Reason("unknown", loc, f"the {found.read_as.label} {show(found.name)}")
         for loc, declaration in self.declarations:
@@ -95,6 +96,6 @@ class Node:
             if definition is None or (names := _NAME_LISTS.get(label)) is None:
                 continue
             if definition.name not in getattr(support, names):
-                is_lacking = definition.name in getattr(tried, names)
+                is_lacking = definition.name in getattr(self._tried, names)
                 what = f"the {label} {show(declaration.name or definition.name)}"
                 yield Reason("refuses" if is_lacking else "unknown", loc, what)

@@ -63,8 +63,6 @@ class Support:
         data_types: Those that it knows among the measured ones in `measured.py`, as for the next two.
         rules: What it cannot read, though it knows every name.
         reads_bare_nan: Whether its JSON parser takes `NaN` and `Infinity` in attributes.
-        tolerated_bugs: The writers' bugs that it reads as they were meant, by `bug_name`.
-        refused_bugs: Those that it refuses.
     """
 
     data_types: frozenset[str]
@@ -72,8 +70,6 @@ class Support:
     chunk_grids: frozenset[str] = frozenset({"regular"})
     rules: Sequence[Rule[Array]] = ()
     reads_bare_nan: bool = True
-    tolerated_bugs: frozenset[str] = frozenset()
-    refused_bugs: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +81,8 @@ class Implementation:
         store_rules: Rules about attributes, groups or several nodes. They locate what they find
             with `Subject.place`.
         reads_groups: If not, it opens each array by its path, and no group stands in its way.
+        tolerated_bugs: The writers' bugs that it reads as they were meant, by their `bug_name`.
+        refused_bugs: Those that it refuses. Of other invalid metadata, nothing is known.
     """
 
     name: str
@@ -93,6 +91,8 @@ class Implementation:
     v3: Support | None
     store_rules: Sequence[Rule[Subject]] = ()
     reads_groups: bool = True
+    tolerated_bugs: frozenset[str] = frozenset()
+    refused_bugs: frozenset[str] = frozenset()
 
     def support(self, zarr_format: int) -> Support | None:
         return self.v2 if zarr_format == 2 else self.v3

@@ -1,18 +1,23 @@
 """A reading, a model or a hierarchy as one thing to judge: nodes, and where their problems go."""
 
-from collections.abc import Callable, Mapping
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
+import msgspec
+
+from zarr_metadata.hierarchy.adding import place_of
+from zarr_metadata.hierarchy.places import place_in_document
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.model import kinds
-from zarr_metadata.model.entries import place_in_entries
-from zarr_metadata.model.paths import V2_NODE_FILES, ZARR_JSON, ZMETADATA, place_in_files
 from zarr_metadata.model.read import consolidated_in, read_tree
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.record import Recorded
 from zarr_metadata.problems import Loc, ValidationProblem, under
 from zarr_metadata.v3 import envelope
+
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda huge_number: None)
 
 
 @dataclass(frozen=True)
@@ -23,18 +28,42 @@ class Subject:
         nodes: Each node's reading by its path. A lone node has the empty path.
         place: Takes a node's path and a place in its document, to the location that a user sees.
         problems: Those of the whole, as they were reported.
+        with_bom: The location of each file that begins with a byte order mark, if its bytes were kept.
         hierarchy: The hierarchy, if it is one.
     """
 
     nodes: Mapping[str, Any]
     place: Callable[[str, Loc], Loc]
     problems: tuple[ValidationProblem, ...]
+    with_bom: list[Loc]
     hierarchy: Hierarchy | None = None
+
+    def attributes_holding(self, *texts: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The path and attributes of each node in whose attributes, as JSON, one of the texts is.
+
+        This is a quick way to pass over most nodes. `NaN` and the infinities are spelled `null` here.
+        """
+        for spelled, paths in self._paths_by_attributes.items():
+            for text in texts:
+                if text in spelled:
+                    yield from ((p, self.nodes[p].record.tree["attributes"]) for p in paths)
+                    break
+
+    @cached_property
+    def _paths_by_attributes(self) -> dict[bytes, list[str]]:
+        found: dict[bytes, list[str]] = {}
+        for path, node in self.nodes.items():
+            tree = node.record.tree
+            if type(tree) is dict and type(attributes := tree.get("attributes")) is dict:
+                found.setdefault(_ENCODER.encode(attributes), []).append(path)
+        return found
 
 
 def subject_of(metadata: object) -> Subject:
     if isinstance(metadata, Hierarchy):
-        return Subject(metadata.nodes, _place_in_store(metadata), metadata.problems, metadata)
+        marked: list[Loc] = [(key,) for key, data in metadata.files.items() if _has_bom(data)]
+        place = partial(place_of, metadata)
+        return Subject(metadata.nodes, place, metadata.problems, marked, metadata)
     if not isinstance(metadata, Recorded):
         raise TypeError(
             f"expected a reading, a model or a hierarchy, found {type(metadata).__name__}"
@@ -43,44 +72,17 @@ def subject_of(metadata: object) -> Subject:
     reading: Any = metadata
     if not isinstance(metadata, Reading):
         reading = read_tree(record.kind, record.tree, record.context)
-    if record.kind in (kinds.V2_CONSOLIDATED, kinds.V3_CONSOLIDATED):
-        nodes = reading.nodes
-        return Subject(nodes, lambda path, loc: _in_entries(nodes, path, loc), reading.problems)
-    if (copies := consolidated_in(record)) is None:
-        return Subject({"": reading}, lambda path, loc: loc, reading.problems)
+    texts = {(): reading.data, ("attributes",): reading.attributes_data}
+    marked = [loc for loc, data in texts.items() if _has_bom(data)]
+    nodes, copies = reading.nodes, consolidated_in(record)
+    problems = tuple(under((envelope.KEY,), copies.problems)) if copies else reading.problems
     return Subject(
-        {**copies.nodes, "": reading},
-        lambda path, loc: (envelope.KEY, *_in_entries(copies.nodes, path, loc)) if path else loc,
-        tuple(under((envelope.KEY,), copies.problems)),
+        nodes,
+        lambda path, loc: place_in_document(reading, path, nodes[path], loc),
+        problems,
+        marked,
     )
 
 
-def _in_entries(nodes: Mapping[str, Any], path: str, loc: Loc) -> Loc:
-    return place_in_entries(path, nodes[path].record.kind, loc)
-
-
-def _place_in_store(hierarchy: Hierarchy) -> Callable[[str, Loc], Loc]:
-    nodes, name = hierarchy.nodes, _lone_file(hierarchy)
-
-    def place(path: str, loc: Loc) -> Loc:
-        kind = nodes[path].record.kind
-        if name is None:
-            return place_in_files(path, kind, loc)
-        if kind.format.number == 2 and (name == ZMETADATA or list(nodes) != [""]):
-            return name, *place_in_entries(path, kind, loc)
-        if path:
-            return name, envelope.KEY, *place_in_entries(path, kind, loc)
-        return name, *loc
-
-    return place
-
-
-def _lone_file(hierarchy: Hierarchy) -> str | None:
-    """The name of the one file that was read, if the hierarchy does not come from a walk."""
-    if len(hierarchy.files) != 1 or hierarchy.consolidated:
-        return None
-    [name] = hierarchy.files
-    if name == ZARR_JSON:  # a walk would have listed the root's consolidated metadata
-        root = hierarchy.nodes.get("")
-        return name if root is not None and consolidated_in(root.record) else None
-    return None if "/" in name or name in V2_NODE_FILES else name
+def _has_bom(data: object) -> bool:
+    return type(data) is bytes and data.startswith(BOM_UTF8)

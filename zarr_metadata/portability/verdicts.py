@@ -9,13 +9,7 @@ from zarr_metadata.problems import Loc, ValidationProblem
 
 Outcome: TypeAlias = Literal["opens", "refuses", "misreads", "unknown"]
 
-# The code of a reason's problem and the verb of its message, by outcome. The first outcome that has
-# a reason is the verdict.
-_WORDS: dict[Outcome, tuple[str, str]] = {
-    "refuses": ("refused", "refuses"),
-    "misreads": ("misread", "silently misreads"),
-    "unknown": ("unmeasured", "was not measured on"),
-}
+_WORST_FIRST: tuple[Outcome, ...] = "refuses", "misreads", "unknown"
 
 
 @dataclass(frozen=True)
@@ -33,14 +27,19 @@ class Reason:
     hint: str | None = None
 
     def problem(self, implementation: str, loc: Loc) -> ValidationProblem:
-        code, verb = _WORDS[self.outcome]
-        message = f"{implementation} {verb} {self.what}"
-        return ValidationProblem(loc, message, code=code, hint=self.hint)
+        if self.outcome == "refuses":
+            message = f"{implementation} refuses {self.what}"
+            return ValidationProblem(loc, message, code="refused", hint=self.hint)
+        if self.outcome == "misreads":
+            message = f"{implementation} silently misreads {self.what}"
+            return ValidationProblem(loc, message, code="misread", hint=self.hint)
+        message = f"it is not known whether {implementation} reads {self.what}"
+        return ValidationProblem(loc, message, code="unmeasured", hint=self.hint)
 
 
 def outcome_of(reasons: Iterable[Reason]) -> Outcome:
     found = {reason.outcome for reason in reasons}
-    return next((outcome for outcome in _WORDS if outcome in found), "opens")
+    return next((outcome for outcome in _WORST_FIRST if outcome in found), "opens")
 
 
 class Verdict:

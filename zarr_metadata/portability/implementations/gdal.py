@@ -1,17 +1,53 @@
 """GDAL from conda-forge, through its multidimensional API."""
 
+from collections.abc import Iterator
+
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.arrays import SHARD, Codec
-from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
+from zarr_metadata.portability.arrays import SHARD, Array, Codec
+from zarr_metadata.portability.rules import (
+    Implementation,
+    Rule,
+    Support,
+    misreads,
+    names,
+    refuses,
+    unknown,
+)
+from zarr_metadata.portability.store_rules import REFUSES_BOM, TRUSTS_CONSOLIDATED
+from zarr_metadata.problems import Loc
 
 
 def _is_not_own_inverse(transpose: Codec) -> bool:
+    """It applies the inverse of the order that it should."""
     order = transpose.settings["order"]
-    return [order[axis] for axis in order] != sorted(order)
+    inverse = sorted(order, key=order.__getitem__)
+    # Around another codec that has a shape, the place of a dimension of length 1 counts too.
+    is_alone = sum(codec.name in ("transpose", SHARD) for codec in transpose.chain) == 1
+    shape = transpose.shape if is_alone else None
+    return find.long_axes(order, shape) != find.long_axes(inverse, shape)
 
 
-_BOTH = [
+def _odd_delta(delta: Codec) -> bool:
+    return find.changes_type(delta) or delta.item_size == 1 or delta.typestr[1:] == "f2"
+
+
+def _odd_scaling(codec: Codec) -> bool:
+    stored = ("<f4", "<f8") if codec.id == "quantize" else ("|u1", "<u2", "<u4", "<f4")
+    return (
+        codec.settings["dtype"] not in ("<f4", "<f8") or codec.settings.get("astype") not in stored
+    )
+
+
+def _compressors_after_shard(array: Array, *, is_compressed: bool) -> Iterator[Loc]:
+    """It decompresses a shard into a buffer of the size of its values, with no room for the index."""
+    for shard in array.named(SHARD):
+        inside = [c.name for c in array.codecs if c.loc[: len(shard.loc)] == shard.loc]
+        if is_compressed == bool({"blosc", "gzip", "zstd"} & set(inside)):
+            yield from (later.loc for later in shard.after if later.name in ("blosc", "zstd"))
+
+
+_BOTH: list[Rule[Array]] = [
     refuses("an empty array", find.empty_shape),
     misreads(
         "a uint64 fill value from 2^63 up",
@@ -36,19 +72,16 @@ GDAL = Implementation(
             ),
             refuses("lzma other than xz", find.setting("lzma", "format", lambda n: n != 1)),
             refuses(
-                "delta to another type, or of single bytes",
-                find.codec(
-                    "delta",
-                    lambda c: (
-                        c.settings.get("astype") not in (None, c.typestr) or c.typestr == "|u1"
-                    ),
-                ),
+                "delta to another type, or of single bytes or float16",
+                find.codec("delta", _odd_delta),
             ),
             refuses(
-                "fixedscaleoffset to other than unsigned integers",
-                find.codec(
-                    "fixedscaleoffset", lambda c: "u" not in (c.settings.get("astype") or "")
-                ),
+                "fixedscaleoffset or quantize, except between a few little-endian types",
+                find.codec("fixedscaleoffset quantize", _odd_scaling),
+            ),
+            refuses(
+                "a shuffle size other than 1, 2, 4 or 8",
+                find.setting("shuffle", "elementsize", lambda size: size not in (1, 2, 4, 8)),
             ),
             misreads("the fill value of a `U` type", find.fill(lambda a: a.kind == "U" and a.fill)),
         ],
@@ -62,9 +95,27 @@ GDAL = Implementation(
             *_BOTH,
             refuses("a bare name", find.bare_names, find.WRITE_OBJECT),
             refuses("a sharded scalar", find.codec(SHARD, lambda c: c.shape == ())),
+            refuses("a transposed shard index", find.transposed_index),
             refuses(
-                "a transposed shard index",
-                find.codec("transpose", lambda c: c.is_in_index and find.transposes([c])),
+                "a shard in a shard with its index at the start",
+                find.codec(
+                    SHARD, lambda c: c.is_in_shard and c.settings.get("index_location") == "start"
+                ),
+            ),
+            refuses(
+                "blosc or zstd after a shard of uncompressed chunks",
+                lambda a: _compressors_after_shard(a, is_compressed=False),
+            ),
+            unknown(
+                "blosc or zstd after a shard, which fails if the chunks compress badly",
+                lambda a: _compressors_after_shard(a, is_compressed=True),
+            ),
+            refuses(
+                "one empty dimension name",
+                find.member(
+                    "dimension_names", lambda a: a.tree.get("dimension_names", []).count("") == 1
+                ),
+                "write null",
             ),
             refuses(
                 "a negative level of zstd",
@@ -85,5 +136,19 @@ GDAL = Implementation(
                 find.fill(lambda a: a.data_type == "null_terminated_bytes" and a.fill),
             ),
         ],
+    ),
+    store_rules=[
+        REFUSES_BOM,
+        *TRUSTS_CONSOLIDATED,
+        refuses("an attribute with an empty name", find.nameless_attributes, find.NAME_IT),
+    ],
+    tolerated_bugs=names(
+        "bare_float bool_shuffle letter_order no_fill null_member:consolidated_metadata "
+        "null_member:storage_transformers number_as_bool option_word:shuffle quoted_fill "
+        "quoted_number:level"
+    ),
+    refused_bugs=names(
+        "bare_length byte_list null_member:dimension_names quoted_number:elementsize "
+        "wrapped_data_type"
     ),
 )

@@ -1,31 +1,75 @@
 """netCDF-C as PyPI's netCDF4 has it, with `#mode=zarr,file` and masking off."""
 
+import struct
 from collections.abc import Iterator
+from typing import Any
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.alike import attributes_holding
+from zarr_metadata.portability.arrays import Array, typestr_of
 from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
 
-
-def _bad_attributes(subject: Subject) -> Iterator[Loc]:
-    for path, attributes in attributes_holding(subject.nodes, b"[]", b"_FillValue"):
-        for key, value in attributes.items() if type(attributes) is dict else ():
-            if key != "_ARRAY_DIMENSIONS" and (value == [] or key == "_FillValue"):
-                yield subject.place(path, ("attributes", key))
+_DIMENSIONS = "_ARRAY_DIMENSIONS"
 
 
-def _two_lengths(subject: Subject) -> Iterator[Loc]:
-    for path, node in subject.nodes.items():
-        if node.record.kind.format.number == 2 and node.node_type == "array" and node.metadata:
-            lengths: dict[str, int] = {}
-            for name, length in zip(
-                node.attributes.get("_ARRAY_DIMENSIONS", ()), node.shape, strict=False
-            ):
-                if lengths.setdefault(name, length) != length:
-                    yield subject.place(path, ("attributes", "_ARRAY_DIMENSIONS"))
+def _swapped_fill(array: Array) -> bool:
+    """Whether a big-endian fill value is another with its bytes reversed."""
+    if array.typestr[0] != ">" or array.fill is None:
+        return False
+    if array.kind in "iu":
+        data = int(array.fill).to_bytes(array.item_size, signed=array.kind == "i")
+        return data != data[::-1]
+    return array.kind == "f" and (array.fill != 0 or any(struct.pack("d", array.fill)))
+
+
+def _order_f(array: Array) -> bool:
+    return array.tree["order"] == "F" and sum(length > 1 for length in array.tree["chunks"]) > 1
+
+
+def _bad_lists(subject: Subject) -> Iterator[Loc]:
+    """It takes the type of a list from its first item, unless it keeps the whole list as JSON."""
+    for path, attributes in subject.attributes_holding(b"[]", b',"'):
+        for key, value in attributes.items():
+            if type(value) is list and key != _DIMENSIONS:
+                types = set(map(type, value))
+                is_mixed = str in types and types <= {str, int, float, bool}
+                if not value or (is_mixed and type(value[0]) is not str):
+                    yield subject.place(path, ("attributes", key))
+
+
+def _fits(value: Any, typestr: str) -> bool:
+    if typestr[1] not in "iu" or type(value) not in (int, float):
+        return type(value) is not str or typestr[1] not in "iuf"
+    return find.is_in_range(value, typestr)
+
+
+def _bad_fill_attributes(subject: Subject) -> Iterator[Loc]:
+    for path, attributes in subject.attributes_holding(b'"_FillValue"'):
+        dtype = subject.nodes[path].record.tree.get("dtype")
+        if not _fits(attributes.get("_FillValue"), typestr_of(dtype)):
+            yield subject.place(path, ("attributes", "_FillValue"))
+
+
+def _bad_dimensions(subject: Subject) -> Iterator[Loc]:
+    lengths: dict[tuple[str, str], int] = {}  # by group and name
+    for path, attributes in subject.attributes_holding(_DIMENSIONS.encode()):
+        given, tree = attributes.get(_DIMENSIONS), subject.nodes[path].record.tree
+        if given and type(given) is list and "chunks" in tree and type(tree.get("shape")) is list:
+            group, is_wrong = path.rpartition("/")[0], len(given) != len(tree["shape"])
+            for name, length in zip(given, tree["shape"], strict=False):
+                is_wrong |= (
+                    type(name) is not str or lengths.setdefault((group, name), length) != length
+                )
+            if is_wrong:
+                yield subject.place(path, ("attributes", _DIMENSIONS))
+
+
+def _root_array(subject: Subject) -> Iterator[Loc]:
+    root = subject.nodes.get("") if subject.hierarchy and not subject.hierarchy.document else None
+    if root is not None and root.node_type == "array" and root.record.kind.format.number == 2:
+        yield subject.place("", ())
 
 
 NETCDF = Implementation(
@@ -51,13 +95,8 @@ NETCDF = Implementation(
                 find.setting("zlib zstd", "level", lambda level: level < 0),
                 find.ANY_LEVEL,
             ),
-            misreads(
-                "order F", find.member("order", lambda a: a.tree["order"] == "F" and a.rank > 1)
-            ),
-            misreads(
-                "a big-endian fill value",
-                find.fill(lambda a: a.typestr[0] == ">" and a.item_size > 1 and a.fill),
-            ),
+            misreads("order F", find.member("order", _order_f)),
+            misreads("a big-endian fill value", find.fill(_swapped_fill)),
             misreads("a shuffle size that is not the item's", find.odd_shuffle),
             misreads(
                 "the fill value of an `S` type", find.fill(lambda a: a.kind == "S" and a.fill)
@@ -66,7 +105,25 @@ NETCDF = Implementation(
     ),
     v3=None,
     store_rules=[
-        refuses("this attribute", _bad_attributes),
-        refuses("one dimension with two lengths", _two_lengths),
+        refuses("an array at the root of a store", _root_array, "open the group that holds it"),
+        refuses("an attribute with an empty name", find.nameless_attributes, find.NAME_IT),
+        refuses(
+            "an attribute that is an empty list, or a list of numbers and then text", _bad_lists
+        ),
+        refuses(
+            "a `_FillValue` that is not of the array's type",
+            _bad_fill_attributes,
+            "remove it, or write it as a number of that type",
+        ),
+        refuses(
+            "dimension names that are too few or too many, or that have two lengths in a group",
+            _bad_dimensions,
+            "give each dimension a name, and each length a name of its own",
+        ),
     ],
+    tolerated_bugs=names(
+        "bare_float bool_shuffle no_fill option_word:shuffle quoted_number:elementsize "
+        "quoted_number:level"
+    ),
+    refused_bugs=names("bare_length byte_list quoted_fill"),
 )

@@ -82,4 +82,10 @@ TENSORSTORE = Implementation(
             ),
         ],
     ),
+    tolerated_bugs=names("letter_order"),
+    refused_bugs=names(
+        "bare_float bare_length bool_shuffle byte_list empty_chunk no_fill "
+        "null_member:dimension_names null_member:storage_transformers number_as_bool "
+        "option_word:shuffle quoted_fill quoted_number:level wrapped_data_type"
+    ),
 )

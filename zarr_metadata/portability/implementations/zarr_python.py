@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.arrays import SHARD, Array
+from zarr_metadata.portability.arrays import Array
 from zarr_metadata.portability.rules import Implementation, Support, names, refuses
+from zarr_metadata.portability.store_rules import TRUSTS_CONSOLIDATED
 from zarr_metadata.problems import Loc
 
 
@@ -15,13 +16,6 @@ def _unconfigured_numcodecs(array: Array) -> Iterator[Loc]:
             type(codec.tree) is str or "configuration" not in codec.tree
         ):
             yield codec.loc
-
-
-def _shard_across_transpose(array: Array) -> Iterator[Loc]:
-    for shard in array.named(SHARD):
-        lengths = zip(shard.chain[0].shape or (), shard.settings["chunk_shape"], strict=False)
-        if any(type(outer) is int and outer % inner for outer, inner in lengths):
-            yield shard.at("chunk_shape")
 
 
 def _objects(array: Array) -> bool:
@@ -63,8 +57,18 @@ ZARR_PYTHON = Implementation(
             ),
             refuses(
                 "inner chunks that do not divide the shard as it was before a transpose",
-                _shard_across_transpose,
+                find.unaligned_shards,
             ),
         ],
+    ),
+    store_rules=TRUSTS_CONSOLIDATED,
+    tolerated_bugs=names(
+        "bare_float bare_length bool_shuffle empty_chunk null_member:consolidated_metadata "
+        "null_member:dimension_names null_member:storage_transformers number_as_bool "
+        "option_word:shuffle quoted_fill quoted_number:level whole_float"
+    ),
+    refused_bugs=names(
+        "byte_list empty_chunk:inner letter_order no_fill quoted_number:elementsize "
+        "wrapped_data_type"
     ),
 )

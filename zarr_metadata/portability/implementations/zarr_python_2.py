@@ -2,7 +2,8 @@
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.rules import Implementation, Support, refuses
+from zarr_metadata.portability.rules import Implementation, Support, names, refuses
+from zarr_metadata.portability.store_rules import REFUSES_BOM
 
 ZARR_PYTHON_2 = Implementation(
     name="zarr-python-2",
@@ -17,4 +18,9 @@ ZARR_PYTHON_2 = Implementation(
         ],
     ),
     v3=None,
+    store_rules=[REFUSES_BOM],
+    tolerated_bugs=names(
+        "bare_float bool_shuffle option_word:shuffle quoted_fill quoted_number:level"
+    ),
+    refused_bugs=names("bare_length byte_list no_fill quoted_number:elementsize"),
 )

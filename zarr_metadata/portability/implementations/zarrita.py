@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.arrays import SHARD, Array
-from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
+from zarr_metadata.portability.arrays import SHARD, Array, Codec, typestr_of
+from zarr_metadata.portability.rules import Implementation, Rule, Support, misreads, names, refuses
 from zarr_metadata.problems import Loc
 
 
@@ -13,21 +13,43 @@ def _inexact_fill(array: Array) -> bool:
     return array.kind in "iu" and type(array.fill) is int and float(array.fill) != array.fill
 
 
-def _second_transposes(array: Array) -> Iterator[Loc]:
-    for codec in array.named("transpose"):
-        if any(earlier.name == "transpose" for earlier in codec.before):
-            yield codec.loc
+def _long_fill(array: Array) -> bool:
+    """It takes the Base64 itself for the fill value, and "null" for null."""
+    return array.kind == "S" and len("null" if array.fill is None else array.fill) > array.item_size
 
 
-def _before_shard(array: Array) -> Iterator[Loc]:
-    return (codec.loc for shard in array.named(SHARD) for codec in find.transposes(shard.before))
+def _hex_fill(array: Array) -> bool:
+    return array.kind == "f" and find.is_hex(array.fill) and int(array.fill, 16) != 0
 
 
-def _shard_out_of_shape(array: Array) -> Iterator[Loc]:
-    for shard in array.named(SHARD):
-        lengths = zip(shard.chain[0].shape or (), shard.settings["chunk_shape"], strict=False)
-        if any(type(outer) is int and outer % inner for outer, inner in lengths):
-            yield shard.at("chunk_shape")
+def _order_after(codecs: list[Codec]) -> list[int]:
+    """The order of the long dimensions after the transposes among the codecs."""
+    transposes = [codec for codec in codecs if codec.name == "transpose"]
+    order = transposes[0].settings["order"] if transposes else []
+    for later in transposes[1:]:
+        order = [order[axis] for axis in later.settings["order"] if axis < len(order)]
+    return find.long_axes(order, transposes[0].shape if transposes else None)
+
+
+def _later_transposes(last: Codec) -> bool:
+    """Of several transposes, it undoes only the first."""
+    transposes = [codec for codec in last.chain if codec.name == "transpose"]
+    is_used = last is transposes[-1] and all(codec.name != SHARD for codec in last.chain)
+    return is_used and _order_after(transposes) != _order_after(transposes[:1])
+
+
+def _is_transposed(shard: Codec) -> bool:
+    order = _order_after(shard.before)
+    return order != sorted(order)
+
+
+def _odd_delta(delta: Codec) -> bool:
+    return find.changes_type(delta) or typestr_of(delta.settings["dtype"]) != delta.typestr
+
+
+def _other_byte_order(codec: Codec) -> bool:
+    stored = typestr_of(codec.settings.get("astype") or codec.settings["dtype"])
+    return stored[0] != "|" and (stored[0] == ">") != (codec.typestr[0] == ">")
 
 
 def _big_endian_bool(array: Array) -> Iterator[Loc]:
@@ -36,14 +58,12 @@ def _big_endian_bool(array: Array) -> Iterator[Loc]:
             yield codec.at("endian")
 
 
-_BOTH = [
+_BOTH: list[Rule[Array]] = [
+    refuses("shuffled strings", find.codec("shuffle", lambda c: not c.item_size)),
     refuses("an empty array", find.empty_shape),
     misreads("a fill value that no double holds", find.fill(_inexact_fill)),
     misreads("a shuffle size that is not the item's", find.odd_shuffle),
-    misreads(
-        "delta to another type",
-        find.codec("delta", lambda c: c.settings.get("astype") not in (None, c.typestr)),
-    ),
+    misreads("delta with another type than the array's", find.codec("delta", _odd_delta)),
 ]
 
 ZARRITA = Implementation(
@@ -62,6 +82,11 @@ ZARRITA = Implementation(
                 find.fill(
                     lambda a: a.fill is None and (a.kind == "U" or a.typestr[1:] in ("i8", "u8"))
                 ),
+            ),
+            refuses("a fill value whose text is longer than its `S` type", find.fill(_long_fill)),
+            misreads(
+                "fixedscaleoffset to another byte order",
+                find.codec("fixedscaleoffset", _other_byte_order),
             ),
             misreads(
                 "the fill value of an `S` type", find.fill(lambda a: a.kind == "S" and a.fill)
@@ -82,22 +107,28 @@ ZARRITA = Implementation(
             refuses("a bare name", find.bare_names, find.WRITE_OBJECT),
             refuses("a shard in a shard", find.codec(SHARD, lambda c: c.is_in_shard)),
             refuses("a codec after a shard", find.after_shard),
+            refuses("a transposed shard index", find.transposed_index),
+            refuses("a shard whose shape a transpose changes", find.unaligned_shards),
             refuses(
-                "a transposed shard index",
-                find.codec("transpose", lambda c: c.is_in_index and find.transposes([c])),
-            ),
-            refuses("a shard whose shape a transpose changes", _shard_out_of_shape),
-            refuses(
-                "scale_offset with no configuration",
-                find.codec("scale_offset", lambda c: "configuration" not in c.tree),
+                "scale_offset, blosc, lz4 or zstd with no configuration",
+                find.codec("scale_offset blosc lz4 zstd", lambda c: "configuration" not in c.tree),
                 'add "configuration": {}',
             ),
             misreads(
-                "a fill value in hex", find.fill(lambda a: a.kind == "f" and find.is_hex(a.fill))
+                "a fill value in hex", find.fill(_hex_fill), 'write it as a number, or as "NaN"'
             ),
-            misreads("two transposes", _second_transposes, "write them as one"),
-            misreads("a transpose before a shard", _before_shard),
+            misreads(
+                "two transposes", find.codec("transpose", _later_transposes), "write them as one"
+            ),
+            misreads("a transpose before a shard", find.codec(SHARD, _is_transposed)),
             misreads("big-endian booleans", _big_endian_bool, "remove it: one byte has no order"),
         ],
     ),
+    tolerated_bugs=names(
+        "bool_shuffle letter_order no_fill null_member:consolidated_metadata "
+        "null_member:dimension_names null_member:storage_transformers number_as_bool "
+        "option_word:shuffle quoted_fill quoted_number:elementsize quoted_number:level "
+        "whole_float"
+    ),
+    refused_bugs=names("bare_float bare_length wrapped_data_type"),
 )

@@ -5,21 +5,44 @@ from math import prod
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
-from zarr_metadata.portability.arrays import Array, Codec
-from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
+from zarr_metadata.portability.arrays import SHARD, Array, Codec, typestr_of
+from zarr_metadata.portability.rules import Implementation, Rule, Support, misreads, names, refuses
+from zarr_metadata.portability.store_rules import REFUSES_BOM
 from zarr_metadata.problems import Loc
 
 _WRITE_DEFAULT = "write out the default of numcodecs"
 
 
 def _cut_item(blosc: Codec) -> bool:
-    """Whether blosc receives bytes that are no whole number of its own items."""
-    before = [codec.name for codec in blosc.before]
-    if "bytes" not in before or set(before[before.index("bytes") + 1 :]) - {"crc32c"}:
+    """Whether blosc may receive bytes that are no whole number of its own items."""
+    typesize, before = blosc.settings.get("typesize") or 1, [c.id for c in blosc.before]
+    if {SHARD, "blosc", "gzip", "zstd", "vlen-utf8", "vlen-bytes"} & set(before):
+        return typesize > 1  # the length of what these write is a matter of chance
+    if "bytes" not in before or not blosc.item_size:
         return False
     shape = blosc.before[before.index("bytes")].shape or ()
     size = prod(n for n in shape if type(n) is int) * blosc.item_size + 4 * before.count("crc32c")
-    return bool(size % blosc.settings.get("typesize", 1))
+    return bool(size % typesize)
+
+
+def _scales_small_type(codec: Codec) -> bool:
+    types = codec.settings["dtype"], codec.settings.get("astype")
+    return any(name in ("|u1", "|i1", "<f2", ">f2") for name in types)
+
+
+def _rescaled_fill(array: Array) -> bool:
+    """Whether the fill value comes back as another from fixedscaleoffset."""
+    for codec in array.named("fixedscaleoffset") if array.fill is not None else ():
+        stored = typestr_of(codec.settings.get("astype") or codec.settings["dtype"])
+        if type(array.fill) not in (int, float):
+            return stored[1] != "f" or find.is_hex(array.fill)
+        if abs(array.fill) > 2**24:  # it computes in floats, which may not hold more
+            return True
+        scaled = (array.fill - codec.settings["offset"]) * codec.settings["scale"]
+        integers = [typestr for typestr in (stored, array.typestr) if typestr[1] in "iu"]
+        if scaled % 1 or not all(find.is_in_range(scaled, typestr) for typestr in integers):
+            return True
+    return False
 
 
 def _rounded_fill(array: Array) -> bool:
@@ -38,8 +61,24 @@ def _rounded_fill(array: Array) -> bool:
 
 
 def _transposed_strings(array: Array) -> Iterator[Loc]:
-    if array.named("vlen-utf8", "vlen-bytes"):
-        yield from (codec.loc for codec in find.transposes(array.codecs))
+    for strings in array.named("vlen-utf8", "vlen-bytes"):
+        yield from (c.loc for c in strings.before if c.name == "transpose" and find.moves_values(c))
+
+
+_BOTH: list[Rule[Array]] = [
+    refuses(
+        "fixedscaleoffset of single bytes or of float16",
+        find.codec("fixedscaleoffset", _scales_small_type),
+    ),
+    refuses(
+        "slices where blosc's typesize does not divide the bytes that it receives",
+        find.codec("blosc", _cut_item),
+    ),
+    misreads(
+        "a slice of an unwritten chunk under fixedscaleoffset, which it applies to the fill value",
+        find.fill(_rescaled_fill),
+    ),
+]
 
 
 ZARRS = Implementation(
@@ -50,6 +89,7 @@ ZARRS = Implementation(
         codecs=names("blosc gzip zstd fixedscaleoffset shuffle vlen-utf8"),
         reads_bare_nan=False,
         rules=[
+            *_BOTH,
             refuses("zstd's checksum", find.setting("zstd", "checksum"), find.REMOVE_SETTING),
             refuses("a codec with no level", find.left_out("gzip zstd", "level"), find.ANY_LEVEL),
             refuses(
@@ -59,8 +99,9 @@ ZARRS = Implementation(
             ),
             refuses("shuffle with no size", find.left_out("shuffle", "elementsize"), "write 4"),
             refuses(
-                "fixedscaleoffset to single bytes",
-                find.setting("fixedscaleoffset", "astype", lambda name: name in ("|u1", "|i1")),
+                "a negative level of gzip",
+                find.setting("gzip", "level", lambda level: level < 0),
+                find.ANY_LEVEL,
             ),
             refuses(
                 "a byte order on single bytes",
@@ -92,16 +133,27 @@ ZARRS = Implementation(
         chunk_grids=names("regular rectilinear"),
         reads_bare_nan=False,
         rules=[
+            *_BOTH,
             refuses("zstd with no checksum", find.left_out("zstd", "checksum"), "write false"),
             refuses("transposed strings", _transposed_strings),
             refuses(
-                "slices where blosc's typesize does not divide the chunk",
-                find.codec("blosc", _cut_item),
+                "a transposed scalar",
+                find.codec("transpose", lambda c: c.shape == ()),
+                "remove the codec",
             ),
             misreads(
                 "a slice of an unwritten chunk under bitround, whose fill value it rounds",
                 find.fill(_rounded_fill),
             ),
         ],
+    ),
+    store_rules=[REFUSES_BOM],
+    tolerated_bugs=names(
+        "null_member:consolidated_metadata null_member:dimension_names wrapped_data_type"
+    ),
+    refused_bugs=names(
+        "bare_float bare_length bool_shuffle empty_chunk letter_order no_fill "
+        "null_member:storage_transformers number_as_bool option_word:shuffle quoted_fill "
+        "quoted_number:elementsize quoted_number:level"
     ),
 )

@@ -1,0 +1,56 @@
+"""Rules about files and consolidated metadata that several implementations share."""
+
+from collections.abc import Iterator
+
+from zarr_metadata.model.paths import ZATTRS, ZMETADATA, key_of
+from zarr_metadata.portability.rules import misreads, refuses, unknown
+from zarr_metadata.portability.subjects import Subject
+from zarr_metadata.problems import Loc
+
+_AGAIN = "consolidate the store again"
+
+
+def _with_bom(subject: Subject) -> Iterator[Loc]:
+    return (loc for loc in subject.with_bom if not (loc and str(loc[0]).endswith(ZMETADATA)))
+
+
+def _stale_members(subject: Subject) -> Iterator[tuple[Loc, object]]:
+    """The place of each stale value in consolidated metadata, and the member that it is in."""
+    for problem in subject.problems:
+        if problem.code == "stale_entry":
+            key, *inside = problem.loc[problem.loc.index("metadata") + 1 :]
+            member = inside[0] if inside else None
+            yield problem.loc, "attributes" if str(key).endswith(ZATTRS) else member
+
+
+def _stale_values(subject: Subject) -> Iterator[Loc]:
+    return (loc for loc, member in _stale_members(subject) if member in ("shape", "fill_value"))
+
+
+def _stale_layouts(subject: Subject) -> Iterator[Loc]:
+    others = "shape", "fill_value", "attributes", "dimension_names"
+    return (loc for loc, member in _stale_members(subject) if member not in others)
+
+
+def _missing_entries(subject: Subject) -> Iterator[Loc]:
+    return (problem.loc for problem in subject.problems if problem.code == "missing_entry")
+
+
+def _broken_copies(subject: Subject) -> Iterator[Loc]:
+    """The `.zmetadata` files that are not JSON, or have no entries to read."""
+    for path, copies in subject.hierarchy.consolidated.items() if subject.hierarchy else ():
+        if copies.record.entries is None and copies.record.kind.format.number == 2:
+            yield (key_of(path, ZMETADATA),)
+
+
+REFUSES_BOM = refuses("a byte order mark", _with_bom, "save the file as UTF-8 without one")
+
+# For the implementations that read consolidated metadata unasked, in place of the nodes' own.
+TRUSTS_CONSOLIDATED = (
+    refuses("a node that consolidated metadata lacks", _missing_entries, _AGAIN),
+    misreads(
+        "a shape or a fill value that is stale in consolidated metadata", _stale_values, _AGAIN
+    ),
+    unknown("a layout that is stale in consolidated metadata", _stale_layouts, _AGAIN),
+    unknown("consolidated metadata that cannot be read", _broken_copies, _AGAIN),
+)
