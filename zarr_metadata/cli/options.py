@@ -47,10 +47,17 @@ def _policy(name: str) -> Policy:
 
 
 def settings_from(
-    contexts: list[Context] | None, policies: list[Policy] | None = None, depth: int | None = None
+    contexts: list[Context] | None,
+    policies: list[Policy] | None = None,
+    depth: int | None = None,
+    *,
+    conventions: bool = False,
+    chunk_keys: bool = True,
 ) -> Settings:
     try:
-        return Settings(contexts or None, policies, depth)
+        return Settings(
+            contexts or None, policies, depth, conventions=conventions, chunk_keys=chunk_keys
+        )
     except (TypeError, ValueError) as error:
         raise typer.BadParameter(str(error), param_hint="'--context'") from None
 

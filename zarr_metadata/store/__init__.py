@@ -39,12 +39,13 @@ def read_hierarchy(
     context: Contexts = None,
     *,
     policy: Policy | Iterable[Policy] | None = None,
+    conventions: bool = True,
     depth: int | None = None,
     anonymous: bool = False,
     storage_options: Mapping[str, Any] | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Hierarchy:
-    """Read every node of a store, and check the whole. No chunk is listed or read.
+    """Read every node of a store, and check the whole. No chunk is read.
 
     Args:
         store: A directory or a URL; a zip file as a path, bytes or a file object; a store, group or
@@ -53,6 +54,9 @@ def read_hierarchy(
         context: One or several, each for the nodes of its format. Where a store has both formats,
             v3 is read unless all the contexts are of v2.
         policy: One or several, for every node, every consolidated entry and the whole.
+        conventions: Whether to check the conventions that the store declares and the names of
+            its chunks, and to warn of what xarray will misread. If false, the verdict is that of
+            the Zarr specs on the metadata alone.
         depth: How many levels below the root to read. 0 is the root alone.
         anonymous: Whether to send requests to a cloud store without credentials.
         storage_options: For a URL, such as a cloud's `endpoint` or `region`.
@@ -62,7 +66,9 @@ def read_hierarchy(
         StoreError: The store could not be opened, or a read or a listing failed.
         TypeError: `context` is no context, or `policy` no policy.
     """
-    settings = Settings(context, policy, depth, progress)
+    settings = Settings(
+        context, policy, depth, progress, conventions=conventions, chunk_keys=conventions
+    )
     with store_at(store, anonymous, storage_options) as target:
         return target.read(settings)
 

@@ -12,7 +12,12 @@ R = TypeVar("R", bound=Reading[Any])
 
 
 class Settings:
-    """How to read. A format that is given no context gets its default."""
+    """How to read. A format that is given no context gets its default.
+
+    Attributes:
+        conventions: Whether to check declared conventions, and give the warnings about xarray.
+        chunk_keys: Whether to look at the names of a few chunks of each array.
+    """
 
     def __init__(
         self,
@@ -20,6 +25,9 @@ class Settings:
         policy: Policy | Iterable[Policy] | None = None,
         depth: int | None = None,
         progress: Callable[[int], object] | None = None,
+        *,
+        conventions: bool = False,
+        chunk_keys: bool = True,
     ) -> None:
         if isinstance(context, Policy):
             raise TypeError("expected a context, found a Policy: pass it as `policy=`")
@@ -30,6 +38,7 @@ class Settings:
             one_or_several(policy, Policy, "Policy"),
         )
         self.depth, self.progress = depth, progress
+        self.conventions, self.chunk_keys = conventions, chunk_keys
         self.has_allow_list = any(each.refuse_unclaimed for each in self.policies)
         self._by_format = {
             zarr_format.number: given
