@@ -47,7 +47,10 @@ def _number_filter(rng: Random, dtype: np.dtype) -> dict:
     if dtype.kind == "b":
         return {"id": "packbits"}
     astype = rng.choice(["<i2", "<u2", "|u1", "<i4", "<u4", own])
-    scaling = {"offset": 1 if dtype.kind == "u" else -10, "scale": 4 if is_float else rng.choice([1, 2])}
+    scaling = {
+        "offset": 1 if dtype.kind == "u" else -10,
+        "scale": 4 if is_float else rng.choice([1, 2]),
+    }
     filters = [
         {"id": "delta", "dtype": own},
         {"id": "delta", "dtype": own, "astype": own},

@@ -16,7 +16,7 @@ def read(root, zarr_format, groups, arrays):
         array = top.OpenMDArrayFromFullname("/" + (path or top.GetMDArrayNames()[0]))
         array.GetAttributes()
         for selection in selections:
-            ranges = [range(n)[s] for n, s in zip(array.shape, selection, strict=True)]
+            ranges = [range(n)[s] for n, s in zip(array.shape or (), selection, strict=True)]
             start, count = [r.start for r in ranges], [len(r) for r in ranges]
             if 0 in count:  # it sees a smaller array than was written
                 yield np.array([])

@@ -67,8 +67,8 @@ class Array:
     Attributes:
         tree: Its document.
         data_type: The name of its data type. In v2, a structured one is named `structured`.
-        typestr: Its NumPy type, such as `<f4`. In v3 it is little-endian, and `|V` stands for any
-            type that is no plain number.
+        typestr: Its NumPy type, such as `<f4`. In v3 it is little-endian, and any type that is no
+            plain number is `|V` with its size.
         kind: The letter of that type.
         fill: Its fill value, as it was written.
         codecs: Each codec, at any depth.
@@ -82,10 +82,12 @@ class Array:
         self.data_type: str = record.layout.data_type.name or "structured"
         self.codecs: list[Codec] = []
         if record.kind.format.number == 2:
-            self.typestr = "|V" if self.data_type == "structured" else self.data_type
+            self.typestr = (
+                f"|V{reading.item_size or 0}" if self.data_type == "structured" else self.data_type
+            )
             self._add_v2_codecs()
         else:
-            self.typestr = typestr_of(self.data_type)
+            self.typestr = _TYPESTRS.get(self.data_type) or f"|V{reading.item_size or 0}"
             self._add_v3_codecs(("codecs",), self.tree["codecs"], self.typestr, record.layout)
         self.kind = typestrs.kind(self.typestr)
         self.item_size = typestrs.item_size(self.typestr)

@@ -1,9 +1,11 @@
 """A reading, a model or a hierarchy as one thing to judge: nodes, and where their problems go."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -38,25 +40,28 @@ class Subject:
     with_bom: list[Loc]
     hierarchy: Hierarchy | None = None
 
-    def attributes_holding(self, *texts: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
-        """The path and attributes of each node in whose attributes, as JSON, one of the texts is.
+    def attributes_holding(self, pattern: bytes) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The path and attributes of each node whose attributes match a regular expression.
 
-        This is a quick way to pass over most nodes. `NaN` and the infinities are spelled `null` here.
+        This is a quick way to pass over most nodes. It searches JSON with no spaces, in which `NaN`
+        and the infinities are spelled `null`.
         """
-        for spelled, paths in self._paths_by_attributes.items():
-            for text in texts:
-                if text in spelled:
-                    yield from ((p, self.nodes[p].record.tree["attributes"]) for p in paths)
-                    break
+        by_path, text = self._attributes
+        search = re.compile(pattern).search
+        if not search(text):
+            return iter(())
+        return compress(by_path.items(), map(search, text.splitlines()))
 
     @cached_property
-    def _paths_by_attributes(self) -> dict[bytes, list[str]]:
-        found: dict[bytes, list[str]] = {}
-        for path, node in self.nodes.items():
-            tree = node.record.tree
-            if type(tree) is dict and type(attributes := tree.get("attributes")) is dict:
-                found.setdefault(_ENCODER.encode(attributes), []).append(path)
-        return found
+    def _attributes(self) -> tuple[dict[str, dict[str, Any]], bytes]:
+        """The attributes of each node that has some, and a line of JSON for each."""
+        by_path = {
+            path: attributes
+            for path, node in self.nodes.items()
+            if type(tree := node.record.tree) is dict
+            and type(attributes := tree.get("attributes")) is dict
+        }
+        return by_path, _ENCODER.encode_lines(by_path.values())
 
 
 def subject_of(metadata: object) -> Subject:

@@ -1,6 +1,6 @@
 """GDAL from conda-forge, through its multidimensional API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
@@ -15,6 +15,7 @@ from zarr_metadata.portability.rules import (
     unknown,
 )
 from zarr_metadata.portability.store_rules import REFUSES_BOM, TRUSTS_CONSOLIDATED
+from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
 
 
@@ -45,6 +46,11 @@ def _compressors_after_shard(array: Array, *, is_compressed: bool) -> Iterator[L
         inside = [c.name for c in array.codecs if c.loc[: len(shard.loc)] == shard.loc]
         if is_compressed == bool({"blosc", "gzip", "zstd"} & set(inside)):
             yield from (later.loc for later in shard.after if later.name in ("blosc", "zstd"))
+
+
+def _nameless_attributes(subject: Subject) -> Iterable[Loc]:
+    is_consolidated = subject.hierarchy and "" in subject.hierarchy.consolidated
+    return () if is_consolidated else find.nameless_attributes(subject)
 
 
 _BOTH: list[Rule[Array]] = [
@@ -140,7 +146,7 @@ GDAL = Implementation(
     store_rules=[
         REFUSES_BOM,
         *TRUSTS_CONSOLIDATED,
-        refuses("an attribute with an empty name", find.nameless_attributes, find.NAME_IT),
+        refuses("an attribute with an empty name", _nameless_attributes, find.NAME_IT),
     ],
     tolerated_bugs=names(
         "bare_float bool_shuffle letter_order no_fill null_member:consolidated_metadata "

@@ -30,7 +30,7 @@ def _order_f(array: Array) -> bool:
 
 def _bad_lists(subject: Subject) -> Iterator[Loc]:
     """It takes the type of a list from its first item, unless it keeps the whole list as JSON."""
-    for path, attributes in subject.attributes_holding(b"[]", b',"'):
+    for path, attributes in subject.attributes_holding(rb'\[[^"]'):
         for key, value in attributes.items():
             if type(value) is list and key != _DIMENSIONS:
                 types = set(map(type, value))
@@ -53,17 +53,24 @@ def _bad_fill_attributes(subject: Subject) -> Iterator[Loc]:
 
 
 def _bad_dimensions(subject: Subject) -> Iterator[Loc]:
-    lengths: dict[tuple[str, str], int] = {}  # by group and name
+    groups: dict[str, dict[str, int]] = {}  # for each, the length of each dimension
+    last = None
     for path, attributes in subject.attributes_holding(_DIMENSIONS.encode()):
         given, tree = attributes.get(_DIMENSIONS), subject.nodes[path].record.tree
-        if given and type(given) is list and "chunks" in tree and type(tree.get("shape")) is list:
-            group, is_wrong = path.rpartition("/")[0], len(given) != len(tree["shape"])
-            for name, length in zip(given, tree["shape"], strict=False):
-                is_wrong |= (
-                    type(name) is not str or lengths.setdefault((group, name), length) != length
-                )
-            if is_wrong:
-                yield subject.place(path, ("attributes", _DIMENSIONS))
+        shape = tree.get("shape") if "chunks" in tree else None
+        if not given or type(given) is not list or type(shape) is not list:
+            continue
+        group = path.rpartition("/")[0]
+        if (group, given, shape) == last:  # neighbours are mostly alike
+            continue
+        lengths = groups.setdefault(group, {})
+        if len(given) == len(shape) and all(
+            type(name) is str and lengths.setdefault(name, length) == length
+            for name, length in zip(given, shape, strict=True)
+        ):
+            last = group, given, shape
+        else:
+            yield subject.place(path, ("attributes", _DIMENSIONS))
 
 
 def _root_array(subject: Subject) -> Iterator[Loc]:
@@ -116,7 +123,7 @@ NETCDF = Implementation(
             "remove it, or write it as a number of that type",
         ),
         refuses(
-            "dimension names that are too few or too many, or that have two lengths in a group",
+            "dimension names that are too few, too many (it crashes at times), or that have two lengths in a group",
             _bad_dimensions,
             "give each dimension a name, and each length a name of its own",
         ),

@@ -44,7 +44,9 @@ def _is_transposed(shard: Codec) -> bool:
 
 
 def _odd_delta(delta: Codec) -> bool:
-    return find.changes_type(delta) or typestr_of(delta.settings["dtype"]) != delta.typestr
+    return find.changes_type(delta) or typestr_of(delta.settings["dtype"]) != typestr_of(
+        delta.typestr
+    )
 
 
 def _other_byte_order(codec: Codec) -> bool:

@@ -66,6 +66,7 @@ def _transposed_strings(array: Array) -> Iterator[Loc]:
 
 
 _BOTH: list[Rule[Array]] = [
+    refuses("shuffle with no size", find.left_out("shuffle", "elementsize"), "write 4"),
     refuses(
         "fixedscaleoffset of single bytes or of float16",
         find.codec("fixedscaleoffset", _scales_small_type),
@@ -97,7 +98,6 @@ ZARRS = Implementation(
                 find.left_out("blosc", "cname", "clevel", "shuffle"),
                 _WRITE_DEFAULT,
             ),
-            refuses("shuffle with no size", find.left_out("shuffle", "elementsize"), "write 4"),
             refuses(
                 "a negative level of gzip",
                 find.setting("gzip", "level", lambda level: level < 0),
