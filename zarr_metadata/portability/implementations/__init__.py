@@ -6,6 +6,7 @@ One that is built on another is `dataclasses.replace` of it, with more `store_ru
 from zarr_metadata.portability.implementations.gdal import GDAL
 from zarr_metadata.portability.implementations.netcdf import NETCDF
 from zarr_metadata.portability.implementations.tensorstore import TENSORSTORE
+from zarr_metadata.portability.implementations.xarray import XARRAY
 from zarr_metadata.portability.implementations.zarr_python import ZARR_PYTHON
 from zarr_metadata.portability.implementations.zarr_python_2 import ZARR_PYTHON_2
 from zarr_metadata.portability.implementations.zarrita import ZARRITA
@@ -19,5 +20,6 @@ _ALL = (
     ZARRITA,
     GDAL,
     NETCDF,
+    XARRAY,
 )
 BY_NAME = {implementation.name: implementation for implementation in _ALL}

@@ -1,0 +1,1 @@
+"""What xarray makes of a store, as `xarray.open_datatree(store, engine="zarr").load()` does."""

@@ -1,0 +1,203 @@
+"""The attributes by which xarray masks, scales and converts values: one check for each."""
+
+import base64
+import codecs
+import math
+import re
+import struct
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from zarr_metadata.portability.verdicts import Reason
+from zarr_metadata.portability.xarray.datasets import (
+    Document,
+    attributes_of,
+    is_v2,
+    typestr_of_array,
+)
+from zarr_metadata.portability.xarray.times import PANDAS_UNITS, time_reason
+from zarr_metadata.wording import show
+
+_NUMBERS = (int, float, bool)
+_UNMASKED = "open it with mask_and_scale=False"
+
+
+class Variable(NamedTuple):
+    """An array, with NumPy's letter for its data type."""
+
+    document: Document
+    attributes: dict[str, Any]
+    kind: str
+
+    def refusal(self, key: str, hint: str | None = None) -> Reason:
+        what = f"{show(self.attributes[key])} as the {key} of this array"
+        return Reason("refuses", ("attributes", key), what, hint)
+
+    @property
+    def fill(self) -> Any:
+        """Its `_FillValue`, or None. In v2, the array's fill value comes before the attribute."""
+        own = self.document["fill_value"] if is_v2(self.document) else None
+        return self.attributes.get("_FillValue") if own is None else own
+
+
+def _double(value: Any) -> float | None:
+    """The number in Base64 text of eight bytes, which is how xarray writes a float in v3."""
+    try:
+        return float(struct.unpack("<d", base64.standard_b64decode(value))[0])
+    except (TypeError, ValueError, struct.error):
+        return None
+
+
+def _is_flat(value: Any) -> bool:
+    """Whether NumPy makes a list of single values of it."""
+    items = value if type(value) is list else [value]
+    if items and all(type(row) is list and len(row) == len(items[0]) for row in items):
+        items = [item for row in items for item in row]
+    return {list, dict}.isdisjoint(map(type, items))
+
+
+def _fill_value(variable: Variable, key: str) -> Reason | None:
+    value, kind = variable.attributes[key], variable.kind
+    if is_v2(variable.document):
+        is_overridden = variable.document["fill_value"] is not None
+        return None if is_overridden else _missing_value(variable, key)
+    if value is None or kind == "b":
+        return None
+    if kind == "f":
+        is_read = type(value) in (int, float) or _double(value) is not None
+        hint = 'write a number, or "AAAAAAAA+H8=" for NaN'
+    elif kind in "iu":
+        is_read = type(value) in (int, bool) or (type(value) is float and math.isfinite(value))
+        hint = "write an integer, or remove it"
+    elif kind == "c":
+        is_read = type(value) is list and len(value) == 2 and None not in map(_double, value)
+        hint = "write its two parts, each as Base64 of a little-endian float64"
+    elif kind in "SU":
+        is_read = type(value) is str and (kind == "U" or value.isascii())
+        hint = "write a string, or remove it"
+    else:
+        is_read, hint = False, "remove it"
+    return None if is_read else variable.refusal(key, hint)
+
+
+def _missing_value(variable: Variable, key: str) -> Reason | None:
+    if variable.kind in "Mm" or _is_flat(variable.attributes[key]):
+        return None
+    return variable.refusal(key, "write a number, or a list of numbers")
+
+
+def _is_masked(variable: Variable) -> bool:
+    """Whether it has a value, other than NaN, that stands for a missing one."""
+    fill, missing = variable.fill, variable.attributes.get("missing_value")
+    if variable.kind == "f" and type(fill) is str:
+        fill = float(fill) if fill == "NaN" else _double(fill) or 0
+    values = [fill, *(missing if type(missing) is list else [missing])]
+    return any(v is not None and not (type(v) is float and math.isnan(v)) for v in values)
+
+
+def _scale(variable: Variable, key: str) -> Reason | None:
+    given = variable.attributes[key]
+    value = given[0] if type(given) is list and len(given) == 1 else given
+    if value is None or variable.kind in "Mm":
+        return None
+    if type(value) not in _NUMBERS:
+        return variable.refusal(key, "write one number")
+    if variable.kind not in "biufc":
+        return Reason("unknown", ("attributes", key), f"a {key} of what is not a number")
+    if type(given) in (float, list) or variable.attributes.get("add_offset") is not None:
+        return None
+    # With no offset, xarray converts the values to the type of the factor.
+    hint = "write it with a decimal point"
+    if _is_masked(variable):
+        if type(given) is int:
+            what = "an integer scale_factor beside a value that it masks"
+            return Reason("refuses", ("attributes", key), what, hint)
+    elif variable.kind not in "fc" and type(given) is int:
+        return None
+    what = "values whose scale_factor is no float: it drops their fractions"
+    return Reason("misreads", ("attributes", key), what, hint)
+
+
+def _unsigned(variable: Variable, key: str) -> Reason | None:
+    fill, kind = variable.fill, variable.kind
+    if type(fill) is not int or (kind, variable.attributes[key]) not in (
+        ("i", "true"),
+        ("u", "false"),
+    ):
+        return None
+    half = 2 ** (8 * int(typestr_of_array(variable.document)[1:]) - 1)
+    # A v2 fill value is a NumPy number, which wraps around.
+    is_own = is_v2(variable.document) and variable.document["fill_value"] is not None
+    if is_own or -half <= fill < half:
+        return None
+    what = f"_Unsigned beside a _FillValue of {show(fill)}, which no signed item can hold"
+    return Reason("refuses", ("attributes", key), what, _UNMASKED)
+
+
+def _units(variable: Variable, key: str) -> Reason | None:
+    units, attributes = variable.attributes[key], variable.attributes
+    if type(units) is not str or variable.kind in "Mm":
+        return None
+    if "since" not in units:
+        return _duration(variable) if units in PANDAS_UNITS else None
+    if type(attributes.get("bounds")) in (list, dict):
+        return variable.refusal("bounds", "write the name of one array")
+    calendar = attributes.get("calendar")
+    if calendar is not None and type(calendar) is not str:
+        return variable.refusal("calendar", 'write a name, such as "standard"')
+    is_empty = 0 in variable.document["shape"]
+    reason = time_reason(units, "standard" if calendar is None else calendar, is_empty)
+    if reason is None and variable.kind not in "iuf":
+        return Reason("unknown", ("attributes", key), "times that are not stored as numbers")
+    return reason
+
+
+def _duration(variable: Variable) -> Reason | None:
+    dtype = variable.attributes.get("dtype")
+    if type(dtype) is not str or not dtype.startswith("timedelta64"):
+        return None
+    if not re.fullmatch(r"timedelta64\[\d*([YMWDhm]|[munpfa]?s)\]", dtype):
+        return variable.refusal("dtype", 'name a unit, as in "timedelta64[ns]"')
+    if variable.kind not in "iuf":
+        return Reason("unknown", ("attributes", "dtype"), "times that are not stored as numbers")
+    return None
+
+
+def _encoding(variable: Variable, key: str) -> Reason | None:
+    if variable.kind in "Mm" or 0 in variable.document["shape"]:
+        return None
+    if variable.kind not in "SO":
+        return variable.refusal(key, "remove it: the array does not hold bytes")
+    try:
+        codecs.lookup(variable.attributes[key])
+    except (LookupError, TypeError, ValueError):
+        return variable.refusal(key, 'name an encoding, such as "utf-8"')
+    return None
+
+
+def _coordinates(variable: Variable, key: str) -> Reason | None:
+    if type(variable.attributes[key]) is str:
+        return None
+    return variable.refusal(key, "write one string, with spaces between the names")
+
+
+_CHECKS: dict[str, Callable[[Variable, str], Reason | None]] = {
+    "_FillValue": _fill_value,
+    "missing_value": _missing_value,
+    "scale_factor": _scale,
+    "add_offset": _scale,
+    "_Unsigned": _unsigned,
+    "units": _units,
+    "_Encoding": _encoding,
+    "coordinates": _coordinates,
+}
+
+
+def decoding_reasons(document: Document) -> Iterator[Reason]:
+    """All that stands in the way of decoding one array, located in its document."""
+    attributes = attributes_of(document)
+    if keys := [key for key in attributes if key in _CHECKS]:
+        variable = Variable(document, attributes, typestr_of_array(document)[0])
+        for key in keys:
+            if reason := _CHECKS[key](variable, key):
+                yield reason

@@ -1,0 +1,53 @@
+"""All that xarray has against a store, beyond what zarr-python has."""
+
+from collections.abc import Iterator
+
+from zarr_metadata.model.paths import key_of
+from zarr_metadata.model.read import consolidated_in
+from zarr_metadata.portability.subjects import Subject
+from zarr_metadata.portability.verdicts import Reason
+from zarr_metadata.portability.xarray.datasets import Dataset, Store, datasets_of, is_v2
+from zarr_metadata.portability.xarray.decoding import decoding_reasons
+from zarr_metadata.portability.xarray.dimensions import dimension_reasons
+
+_ROOT_ARRAY = Reason("refuses", (), "a store whose root is an array", "open the group above it")
+_UNSEEN = Reason("unknown", (), "the rest of the store, which was not read")
+
+
+def store_reasons(subject: Subject) -> Iterator[Reason]:
+    store = Store(subject)
+    for path, reason in _reasons_by_path(subject, store):
+        yield Reason(reason.outcome, store.place(path, reason.loc), reason.what, reason.hint)
+
+
+def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reason]]:
+    hierarchy = subject.hierarchy
+    is_walked = hierarchy is not None and hierarchy.document is None
+    datasets = datasets_of(store.nodes, store.roots)
+    for root in store.roots:
+        if (node := store.nodes.get(root)) is None:
+            continue
+        if is_walked and node.record.kind.node_type == "array":
+            yield root, _ROOT_ARRAY
+        elif not _is_all_seen(subject, store, root):
+            yield root, _UNSEEN
+    lone = None if is_walked else store.nodes.get("")
+    if lone is not None and lone.record.layout is not None and not lone.problems:
+        # It is judged as the only array of a group. A `.zarray` alone does not show its names.
+        document = lone.record.tree
+        if not is_v2(document) or "attributes" in document:
+            datasets = [Dataset("", None, {"": document})]
+    yield from dimension_reasons(datasets)
+    for dataset in datasets:
+        for name, document in dataset.variables.items():
+            for reason in decoding_reasons(document):
+                yield key_of(dataset.path, name), reason
+
+
+def _is_all_seen(subject: Subject, store: Store, root: str) -> bool:
+    """Whether every node that xarray would read is among those that were read."""
+    hierarchy = subject.hierarchy
+    if hierarchy is not None and hierarchy.document is None:
+        return root in store.copies or not hierarchy.stops
+    # One document is enough only if it is consolidated, since xarray then reads no other.
+    return len(store.nodes) > 1 or consolidated_in(store.nodes[root].record) is not None
