@@ -8,6 +8,7 @@ import jiter
 
 from zarr_metadata import limits
 from zarr_metadata.json_values.huge import float_of, may_have_huge
+from zarr_metadata.json_values.mistakes import mistake_in
 from zarr_metadata.problems import (
     Loc,
     MetadataValidationError,
@@ -15,7 +16,7 @@ from zarr_metadata.problems import (
     changed,
     past_limit,
 )
-from zarr_metadata.wording import WIDTH, printable, show
+from zarr_metadata.wording import WIDTH, printable
 
 TOO_LARGE = past_limit((), "too_large", f"{limits.DOCUMENT_BYTES // 2**20} MiB of JSON")
 TOO_MANY_VALUES = past_limit((), "too_large", f"{limits.JSON_VALUES:,} values and keys")
@@ -64,33 +65,24 @@ def _explain(error: str, data: bytes) -> ValidationProblem:
     reason, _, where = error.rpartition(" at line ")
     line, column = map(int, where.split(" column "))
     start = data.replace(b"\n", b" ", line - 2).find(b"\n") + 1 if line > 1 else 0
-    stop = start + max(column - 1, 0)
-    # The parser's columns count bytes.
-    column = len(data[start:stop].decode(errors="replace")) + 1
-    problem = _cause(reason, data, stop)
-    message = f"{problem.message} at line {line}, column {column}"
-    return changed(problem, message=message, line=line, column=column)
+    stop = start + column - 1 if column else max(start - 1, 0)  # column 0 is the line break before
+    problem, offset = _cause(reason, data, stop)
+    # The parser's columns count bytes, and ours count characters.
+    column = len(data[data.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace")) + 1
+    return changed(problem, line=data.count(b"\n", 0, offset) + 1, column=column)
 
 
-def _cause(reason: str, data: bytes, stop: int) -> ValidationProblem:
-    """The problem behind the reason that the parser gives for stopping at an offset."""
+def _cause(reason: str, data: bytes, stop: int) -> tuple[ValidationProblem, int]:
+    """The problem behind the reason that the parser gives for stopping, and its offset."""
     for words, limit in ("recursion limit", TOO_DEEP), ("number out of range", TOO_MANY_DIGITS):
         if reason.startswith(words):
-            return limit
+            return limit, stop
     if reason.startswith("Detected duplicate key"):
         key = printable(reason.removeprefix("Detected duplicate key ")[:WIDTH])
         message = f"expected each key once, found {key} again"
-        return ValidationProblem(_duplicate(data), message, "invalid_json", "duplicate_key")
-    found = show(data[stop : stop + 16].decode(errors="replace")) if data else "no text"
-    if "hex escape" in reason or "surrogate" in reason:
-        reason = "a lone surrogate or an unfinished \\u escape"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        reason = "the file has another encoding, such as UTF-16, or is compressed"
-    reason = reason.replace("EOF", "the text ends").replace("expected", "needs")
-    message = f"expected JSON in UTF-8 ({reason}), found {found}"
-    return ValidationProblem((), message, "invalid_json", "invalid_json")
+        return ValidationProblem(_duplicate(data), message, "invalid_json", "duplicate_key"), stop
+    message, offset = mistake_in(data, reason, stop)
+    return ValidationProblem((), message, "invalid_json", "invalid_json"), offset
 
 
 def _duplicate(data: bytes) -> Loc:
