@@ -156,7 +156,9 @@ def _bytes_codec(rng: Random, item_size: int) -> dict:
             del settings["typesize"]
         return named(name, **settings)
     if name == "numcodecs":
-        return _wrapped(rng.choice([_compressor, _byte_filter])(rng, item_size))
+        codec = rng.choice([_compressor, _byte_filter])(rng, item_size)
+        # With no size, numcodecs shuffles by 4 and zarr-python by the item's: neither is right.
+        return _wrapped({"elementsize": 4} | codec if codec["id"] == "shuffle" else codec)
     return named(name, level=rng.choice([5, 1, 9, 0])) if name == "gzip" else named(name)
 
 

@@ -17,6 +17,8 @@ class Reader:
     def outcome(self, store: Store, root: str) -> tuple[str, str]:
         """What the implementation does with the store that is written at `root`, and some detail."""
         answer = self._ask(store.job(root))
+        if self._process is None:  # an earlier store may be to blame, so try in a new process
+            answer = self._ask(store.job(root))
         if "error" in answer:
             return "refuses", answer["error"].replace(root, "").partition("\n")[0]
         for wanted, found in zip(store.expected(), answer["values"], strict=True):

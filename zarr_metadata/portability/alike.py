@@ -32,9 +32,8 @@ def alike_nodes(nodes: Mapping[str, Any]) -> list[list[str]]:
         layout = record.layout
         key: Hashable = path
         if layout is not None and not node.problems and not record.extra_fields:
-            shape = record.members["shape"]
-            lengths = shape if layout.has_shape_rules else 0 in shape
-            key = layout, lengths, *record.tree.get("dimension_names", ())
+            shape, names = record.members["shape"], record.members.get("dimension_names") or ()
+            key = layout, names, shape if layout.has_shape_rules or "" in names else 0 in shape
         by_layout.setdefault(key, []).append(path)
     by_text: dict[Hashable, list[str]] = {}
     for paths in by_layout.values():
@@ -65,7 +64,9 @@ def _is_plain(node: Any) -> bool:
             and "typesize" not in (tree["compressor"] or ())
             and (not node.compressor or node.compressor.name in _PLAIN_CODECS)
         )
-    return node.chunk_grid.name == "regular" and all(
+    if node.chunk_grid.name != "regular" or "" in tree.get("dimension_names", ()):
+        return False
+    return all(
         codec.name in _PLAIN_CODECS
         and codec.configuration.get("typesize") in (None, node.item_size)
         for codec in node.codecs

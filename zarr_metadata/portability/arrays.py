@@ -62,7 +62,7 @@ class Array:
     """An array, without its attributes.
 
     One array is judged for all that differ from it only in their lengths. So a rule may ask whether
-    a length is 0, and may use a codec's `shape` only as `alike.py` allows.
+    a length is 0, but may use other lengths only where `alike.py` keeps them apart.
 
     Attributes:
         tree: Its document.

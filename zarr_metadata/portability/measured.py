@@ -69,4 +69,10 @@ V3 = Support(
     | numcodecs(NUMCODECS)
     | names("bitround cast_value packbits reshape scale_offset vlen-bytes vlen-utf8"),
     chunk_grids=names("regular rectilinear"),
+    rules=[
+        unknown(
+            "shuffle with no size, which readers take as 4 or as the item's",
+            find.codec("shuffle", lambda c: "elementsize" not in c.settings and c.item_size != 4),
+        )
+    ],
 )

@@ -1,6 +1,6 @@
 """GDAL from conda-forge, through its multidimensional API."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
@@ -40,12 +40,17 @@ def _odd_scaling(codec: Codec) -> bool:
     )
 
 
-def _compressors_after_shard(array: Array, *, is_compressed: bool) -> Iterator[Loc]:
-    """It decompresses a shard into a buffer of the size of its values, with no room for the index."""
-    for shard in array.named(SHARD):
-        inside = [c.name for c in array.codecs if c.loc[: len(shard.loc)] == shard.loc]
-        if is_compressed == bool({"blosc", "gzip", "zstd"} & set(inside)):
-            yield from (later.loc for later in shard.after if later.name in ("blosc", "zstd"))
+def _early_index(shard: Codec) -> bool:
+    """It finds an index at the start only in a file, and not in bytes that it has decoded."""
+    return shard.settings.get("index_location") == "start" and bool(
+        shard.is_in_shard or shard.after
+    )
+
+
+def _empty_name(array: Array) -> bool:
+    """It drops a name that has two lengths, and so does not stumble on it."""
+    named = zip(array.tree.get("dimension_names", ()), array.tree["shape"], strict=False)
+    return len({length for name, length in named if name == ""}) == 1
 
 
 def _nameless_attributes(subject: Subject) -> Iterable[Loc]:
@@ -103,25 +108,15 @@ GDAL = Implementation(
             refuses("a sharded scalar", find.codec(SHARD, lambda c: c.shape == ())),
             refuses("a transposed shard index", find.transposed_index),
             refuses(
-                "a shard in a shard with its index at the start",
-                find.codec(
-                    SHARD, lambda c: c.is_in_shard and c.settings.get("index_location") == "start"
-                ),
-            ),
-            refuses(
-                "blosc or zstd after a shard of uncompressed chunks",
-                lambda a: _compressors_after_shard(a, is_compressed=False),
+                "an index at the start of a shard that is in a shard or has a codec after it",
+                find.codec(SHARD, _early_index),
             ),
             unknown(
-                "blosc or zstd after a shard, which fails if the chunks compress badly",
-                lambda a: _compressors_after_shard(a, is_compressed=True),
+                "blosc after a shard, which fails for some data",
+                find.codec("blosc", lambda c: any(earlier.name == SHARD for earlier in c.before)),
             ),
             refuses(
-                "one empty dimension name",
-                find.member(
-                    "dimension_names", lambda a: a.tree.get("dimension_names", []).count("") == 1
-                ),
-                "write null",
+                "an empty dimension name", find.member("dimension_names", _empty_name), "write null"
             ),
             refuses(
                 "a negative level of zstd",

@@ -123,7 +123,7 @@ NETCDF = Implementation(
             "remove it, or write it as a number of that type",
         ),
         refuses(
-            "dimension names that are too few, too many (it crashes at times), or that have two lengths in a group",
+            "a wrong number of dimension names, or one name for two lengths in a group",
             _bad_dimensions,
             "give each dimension a name, and each length a name of its own",
         ),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
 from zarr_metadata.portability.arrays import Array
-from zarr_metadata.portability.rules import Implementation, Support, names, refuses
+from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
 from zarr_metadata.problems import Loc
 
 
@@ -29,6 +29,12 @@ def _must_understand(array: Array) -> Iterator[Loc]:
 def _one_field(array: Array) -> bool:
     is_struct = array.data_type in ("struct", "structured")
     return is_struct and len(array.tree["data_type"]["configuration"]["fields"]) == 1
+
+
+def _swapped_fill(array: Array) -> bool:
+    is_big = any(c.settings.get("endian") == "big" and not c.is_in_index for c in array.codecs)
+    is_base64 = array.data_type in ("struct", "structured") and type(array.fill) is str
+    return is_big and is_base64 and any(b64decode(array.fill))
 
 
 _HIGH_RANK = refuses("more than 32 dimensions", find.member("shape", lambda a: a.rank > 32))
@@ -74,6 +80,7 @@ TENSORSTORE = Implementation(
             refuses("a bare name", find.bare_names, find.WRITE_OBJECT),
             refuses("must_understand in a codec", _must_understand, "remove it"),
             refuses("a codec after a shard", find.after_shard),
+            misreads("a fill value in Base64 of a big-endian struct", find.fill(_swapped_fill)),
             refuses("a struct of one field", find.member("data_type", _one_field)),
             refuses(
                 "one name for two dimensions",

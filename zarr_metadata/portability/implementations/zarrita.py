@@ -18,6 +18,16 @@ def _long_fill(array: Array) -> bool:
     return array.kind == "S" and len("null" if array.fill is None else array.fill) > array.item_size
 
 
+def _uncastable_fill(array: Array) -> bool:
+    stored = (typestr_of(c.settings.get("astype")) for c in array.named("fixedscaleoffset"))
+    return type(array.fill) is str and any(typestr[1] in "iu" for typestr in stored)
+
+
+def _shuffles_text(shuffle: Codec) -> bool:
+    is_odd = shuffle.settings.get("elementsize", 4) != shuffle.item_size
+    return not shuffle.item_size or (shuffle.typestr[1] == "U" and is_odd)
+
+
 def _hex_fill(array: Array) -> bool:
     return array.kind == "f" and find.is_hex(array.fill) and int(array.fill, 16) != 0
 
@@ -61,7 +71,7 @@ def _big_endian_bool(array: Array) -> Iterator[Loc]:
 
 
 _BOTH: list[Rule[Array]] = [
-    refuses("shuffled strings", find.codec("shuffle", lambda c: not c.item_size)),
+    refuses("shuffled strings", find.codec("shuffle", _shuffles_text)),
     refuses("an empty array", find.empty_shape),
     misreads("a fill value that no double holds", find.fill(_inexact_fill)),
     misreads("a shuffle size that is not the item's", find.odd_shuffle),
@@ -86,6 +96,15 @@ ZARRITA = Implementation(
                 ),
             ),
             refuses("a fill value whose text is longer than its `S` type", find.fill(_long_fill)),
+            refuses(
+                "a fill value that is not finite under fixedscaleoffset to integers",
+                find.fill(_uncastable_fill),
+            ),
+            misreads(
+                "big-endian booleans",
+                find.member("dtype", lambda a: a.typestr == ">b1"),
+                'write "|b1"',
+            ),
             misreads(
                 "fixedscaleoffset to another byte order",
                 find.codec("fixedscaleoffset", _other_byte_order),

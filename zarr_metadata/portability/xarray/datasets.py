@@ -19,6 +19,7 @@ Document = dict[str, Any]
 DIMENSIONS = "_ARRAY_DIMENSIONS"
 NCZARR = "_NCZARR_ARRAY"
 
+_V3_CHARACTER = {"name": "null_terminated_bytes", "configuration": {"length_bytes": 1}}
 _V3_KINDS = {
     "string": "T",
     "fixed_length_utf32": "U",
@@ -80,7 +81,9 @@ class Store:
             is_looked_for = group in self.roots or copies.record.kind.format.number == 3
             if is_looked_for and copies.record.entries is not None and self.holder(group) is None:
                 self.copies[group] = copies
-        if self.copies:
+        if "" in self.copies:
+            self.nodes = {"": self.nodes[""]} if "" in self.nodes else {}
+        elif self.copies:
             self.nodes = {p: node for p, node in self.nodes.items() if self.holder(p) is None}
         for group, copies in self.copies.items():
             prefix = f"{group}/" if group else ""
@@ -132,6 +135,5 @@ def _v3_typestr(name: str) -> str:
 def is_characters(document: Document) -> bool:
     """Whether each item is one byte of text."""
     if is_v2(document):
-        return typestr_of_array(document) == "S1"
-    one_byte = {"name": "null_terminated_bytes", "configuration": {"length_bytes": 1}}
-    return bool(document["data_type"] == one_byte)
+        return bool(document["dtype"] == "|S1")
+    return bool(document["data_type"] == _V3_CHARACTER)

@@ -5,11 +5,13 @@ import codecs
 import math
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from zarr_metadata.model.paths import key_of
 from zarr_metadata.portability.verdicts import Reason
 from zarr_metadata.portability.xarray.datasets import (
+    Dataset,
     Document,
     attributes_of,
     is_v2,
@@ -193,11 +195,33 @@ _CHECKS: dict[str, Callable[[Variable, str], Reason | None]] = {
 }
 
 
-def decoding_reasons(document: Document) -> Iterator[Reason]:
-    """All that stands in the way of decoding one array, located in its document."""
-    attributes = attributes_of(document)
-    if keys := [key for key in attributes if key in _CHECKS]:
-        variable = Variable(document, attributes, typestr_of_array(document)[0])
-        for key in keys:
-            if reason := _CHECKS[key](variable, key):
-                yield reason
+# Every attribute that a check reads.
+_READ = frozenset({*_CHECKS, "calendar", "bounds", "dtype"})
+
+
+def decoding_reasons(datasets: Iterable[Dataset]) -> Iterator[tuple[str, Reason]]:
+    """All that stands in the way of decoding each array, with the array's path."""
+    # Most arrays of a large store are decoded alike, so each way is checked once.
+    known: dict[Hashable, list[Reason]] = {}
+    for dataset in datasets:
+        for name, document in dataset.variables.items():
+            attributes = attributes_of(document)
+            if _READ.isdisjoint(attributes):
+                continue
+            # Equal values of other types, such as 1 and 1.0, are not alike.
+            way = (
+                typestr_of_array(document),
+                is_v2(document) and str(document["fill_value"]),
+                0 in document["shape"],
+                *[(key, repr(value)) for key, value in attributes.items() if key in _READ],
+            )
+            if (reasons := known.get(way)) is None:
+                reasons = known[way] = _reasons(document)
+            for reason in reasons:
+                yield key_of(dataset.path, name), reason
+
+
+def _reasons(document: Document) -> list[Reason]:
+    variable = Variable(document, attributes_of(document), typestr_of_array(document)[0])
+    found = (_CHECKS[key](variable, key) for key in variable.attributes if key in _CHECKS)
+    return [reason for reason in found if reason]

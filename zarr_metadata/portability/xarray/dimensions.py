@@ -13,16 +13,18 @@ from zarr_metadata.portability.xarray.datasets import (
     attributes_of,
     is_characters,
     is_v2,
+    typestr_of_array,
 )
 from zarr_metadata.problems import Loc
 from zarr_metadata.wording import count, show
 
 _V2_AT, _V3_AT = ("attributes", DIMENSIONS), ("dimension_names",)
 _LIST_THEM = "list one name for each dimension"
-_NO_NAMES = {
+_NO_NAMES: dict[Loc, Reason] = {
     at: Reason("refuses", at, "an array with no dimension names", _LIST_THEM)
     for at in (_V2_AT, _V3_AT)
 }
+_CONTAINERS = frozenset({list, dict})
 _RENAME = "give one of the two dimensions another name"
 
 
@@ -52,7 +54,7 @@ def names_of(document: Document) -> Sequence[Hashable] | Reason:
         return _NO_NAMES[at]
     if type(names) is str and len(names) == 1:
         names = [names]
-    if type(names) is not list or not {list, dict}.isdisjoint(map(type, names)):
+    if type(names) is not list or not _CONTAINERS.isdisjoint(map(type, names)):
         return Reason("refuses", at, f"{show(names)} as dimension names", _LIST_THEM)
     if len(names) != (rank := len(document["shape"])):
         what = f"{count(len(names), 'name')} for {count(rank, 'dimension')}"
@@ -72,7 +74,7 @@ def dimension_reasons(datasets: Sequence[Dataset]) -> Iterator[tuple[str, Reason
             else:
                 names[name] = found
         _join_characters(dataset, names)
-        dimensions[dataset.path] = own = {}
+        own = dimensions.setdefault(dataset.path, {})
         yield from _two_lengths(dataset, names, own)
         for name, dimension in own.items():
             if type(name) is str and name in names and not names[name]:
@@ -89,7 +91,8 @@ def _join_characters(dataset: Dataset, names: dict[str, Sequence[Hashable]]) -> 
         return
     kept: set[Hashable] = set(dataset.variables)
     for name, given in names.items():
-        kept.update(given[:-1] if name in texts else given)
+        is_bytes = typestr_of_array(dataset.variables[name])[0] == "S"
+        kept.update(set(given) - set(given[-1:]) if is_bytes else given)
     names.update({name: names[name][:-1] for name in texts if names[name][-1] not in kept})
 
 
@@ -97,12 +100,17 @@ def _two_lengths(
     dataset: Dataset, names: dict[str, Sequence[Hashable]], seen: dict[Hashable, Dimension]
 ) -> Iterator[tuple[str, Reason]]:
     """Fill in `seen`, and yield each array that disagrees with it."""
+    agreeing = None  # the names and the shape of the last array, which the next one often shares
     for name, given in names.items():
         document = dataset.variables[name]
+        if agreeing == (given, document["shape"]):
+            continue
+        agreeing = given, document["shape"]
         for dimension, length in zip(given, document["shape"], strict=False):
             if (first := seen.get(dimension)) is None:
                 seen[dimension] = Dimension(length, key_of(dataset.path, name))
             elif first.length != length:
+                agreeing = None
                 what = f"one dimension with two lengths: {_both(dimension, length, first)}"
                 reason = Reason("refuses", _given_names(document)[0], what, _RENAME)
                 yield key_of(dataset.path, name), reason

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from zarr_metadata.model.paths import key_of
+from zarr_metadata import limits
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.portability.verdicts import Reason
@@ -15,9 +15,15 @@ _UNSEEN = Reason("unknown", (), "the rest of the store, which was not read")
 
 
 def store_reasons(subject: Subject) -> Iterator[Reason]:
-    store = Store(subject)
+    """Each reason, up to the limit on refusals: an image store has one for every array."""
+    store, refusals = Store(subject), 0
     for path, reason in _reasons_by_path(subject, store):
-        yield Reason(reason.outcome, store.place(path, reason.loc), reason.what, reason.hint)
+        loc = store.place(path, reason.loc)
+        refusals += reason.outcome == "refuses"
+        if refusals > limits.PROBLEMS:
+            yield Reason("refuses", loc, f"more than the {limits.PROBLEMS} things that are listed")
+            return
+        yield Reason(reason.outcome, loc, reason.what, reason.hint)
 
 
 def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reason]]:
@@ -38,16 +44,15 @@ def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reas
         if not is_v2(document) or "attributes" in document:
             datasets = [Dataset("", None, {"": document})]
     yield from dimension_reasons(datasets)
-    for dataset in datasets:
-        for name, document in dataset.variables.items():
-            for reason in decoding_reasons(document):
-                yield key_of(dataset.path, name), reason
+    yield from decoding_reasons(datasets)
 
 
 def _is_all_seen(subject: Subject, store: Store, root: str) -> bool:
     """Whether every node that xarray would read is among those that were read."""
     hierarchy = subject.hierarchy
     if hierarchy is not None and hierarchy.document is None:
-        return root in store.copies or not hierarchy.stops
+        # Such a note says that the walk ended at a depth, or that the store cannot be listed.
+        has_gaps = any(note.startswith("nodes ") for note in hierarchy.unchecked)
+        return root in store.copies or not (has_gaps or hierarchy.stops)
     # One document is enough only if it is consolidated, since xarray then reads no other.
     return len(store.nodes) > 1 or consolidated_in(store.nodes[root].record) is not None

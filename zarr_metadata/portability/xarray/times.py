@@ -52,6 +52,8 @@ def time_reason(units: str, given_calendar: str, is_empty: bool) -> Reason | Non
         if not _is_day(calendar, year, month, day) or hour > 23 or max(minute, second) > 59:
             if len(full[1]) >= 4 or not by_pandas:
                 return refusal
+        elif calendar == "tai" and re.search(r"[+-]0*[1-9]", date[full.end() :]):
+            return refusal  # it has no time zones
         elif by_pandas and 1677 < year < 2262:
             return None
         elif by_cftime and is_empty:
