@@ -22,9 +22,12 @@ ACME_LZ4 = BytesBytesCodecDefinition(name="acme.lz4", configuration=AcmeLz4, siz
 CONTEXT = CORE_AND_EXTENSIONS_CONTEXT.union(ZarrV3Context(name="Acme", codecs=[ACME_LZ4]))
 
 if __name__ == "__main__":
-    array = ZarrV3ArrayMetadata.create_default(codecs=["bytes", "acme.lz4"], context=CONTEXT)
+    array = ZarrV3ArrayMetadata.create(
+        shape=[8], dtype="uint8", compressors=AcmeLz4(), context=CONTEXT
+    )
     print(repr(array.codecs[1].parsed))
     try:
-        array.update(codecs=["bytes", {"name": "acme.lz4", "configuration": {"acceleration": 0}}])
+        too_slow = {"name": "acme.lz4", "configuration": {"acceleration": 0}}
+        array.update(codecs=[array.codecs[0], too_slow])
     except MetadataValidationError as error:
         print(error)

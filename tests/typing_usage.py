@@ -51,6 +51,13 @@ def codecs(array: zm.ZarrV3ArrayMetadata) -> None:
     array.update(codecs=[shard], chunk_grid=Regular(chunk_shape=(1,)))
     Sharding(chunk_shape=[1], codecs=[42], index_codecs=[])  # type: ignore[list-item]
     assert_type(array.attributes_as(dict[str, int]), dict[str, int])
+    assert_type(array.attributes_as(dict[str, int] | None), dict[str, int] | None)
+
+
+def write(old: zm.ZarrV2ArrayMetadata) -> None:
+    new = zm.ZarrV3ArrayMetadata.create(shape=(4,), dtype=float, compressors=Gzip(level=1))
+    assert_type(old.to_v3().diff(new)[0].breaks_chunks, bool)
+    zm.ZarrV2ArrayMetadata.create(shape=4, dtype="<f4", shards=2)  # type: ignore[call-arg]
 
 
 def of_gzip(codec: Gzip) -> Iterator[zm.ValidationProblem]:

@@ -14,10 +14,11 @@ from zarr_metadata.definition.data_type import fact
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.json_values.views import fingerprint
+from zarr_metadata.model.counterparts import counterpart
 from zarr_metadata.model.document import scan_members
 from zarr_metadata.model.record import Record, Recorded
 from zarr_metadata.numbers import product
-from zarr_metadata.problems import Collector
+from zarr_metadata.problems import Collector, Loc
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition
 from zarr_metadata.v3.kinds import CodecDefinition
 from zarr_metadata.wording import show
@@ -95,12 +96,22 @@ class ArrayFacts(Recorded):
         return self.record.members.get("chunk_key_encoding")
 
     def find_codec(self, configuration: type[C]) -> C | None:
-        """The first codec with a configuration of this class, at any depth, as that configuration."""
-        for _, found in self.declarations():
-            is_codec = found.read_as in (CodecDefinition, ZarrV2CodecDefinition)
-            if is_codec and isinstance(found.parsed, configuration) and not found.problems:
-                return found.parsed
+        """The first codec with a configuration of this class, at any depth, as that configuration.
+
+        A codec that both formats have, such as gzip, is found by the class of either format.
+        """
+        for loc, found in self.declarations():
+            if found.read_as in (CodecDefinition, ZarrV2CodecDefinition) and not found.problems:
+                if isinstance(found.parsed, configuration):
+                    return found.parsed
+                other: C | None = counterpart(found, configuration, self._size_received(loc))
+                if other is not None:
+                    return other
         return None
+
+    def _size_received(self, loc: Loc) -> int:
+        """The size of the items that a compressor at this place receives. In v3, they are bytes."""
+        return 1
 
 
 def array_repr(model: Recorded) -> str:

@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
+from typing_extensions import TypeForm
 
 from zarr_metadata import limits
 from zarr_metadata.definition.base import Definition
@@ -34,7 +35,7 @@ class NodeFacts(Recorded):
 
     __slots__ = ()
 
-    def attributes_as(self, type_: type[T]) -> T:
+    def attributes_as(self, type_: TypeForm[T]) -> T:
         """The attributes as a pydantic type, such as a model, a dataclass or a `TypedDict`.
 
         Raises:

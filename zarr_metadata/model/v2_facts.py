@@ -8,12 +8,14 @@ from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.read import resolve
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, Unset
 from zarr_metadata.model.arrays import ArrayFacts
+from zarr_metadata.model.counterparts import size_after
 from zarr_metadata.model.dtypes import (
     OBJECT_TYPES,
     as_v3_data_type,
     numpy_dtype_of,
     zarr_python_context,
 )
+from zarr_metadata.problems import Loc
 from zarr_metadata.v2.typestrs import OBJECTS
 from zarr_metadata.v3 import kinds
 from zarr_metadata.v3.chunks import Chunk, Stage
@@ -114,6 +116,10 @@ class V2ArrayFacts(ArrayFacts):
         if shape is None or chunks is None or self.chunk_count is None:
             return None
         return tuple(size and -(-size // edge) for size, edge in zip(shape, chunks, strict=True))
+
+    def _size_received(self, loc: Loc) -> int:
+        filters = self.record.members.get("filters") or ()
+        return size_after(filters[: int(loc[1])] if loc[1:] else filters, self.item_size or 1)
 
     def _key_encoding(self) -> Declaration | None:
         return self.chunk_key_encoding

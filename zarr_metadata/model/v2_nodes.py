@@ -8,9 +8,11 @@ from zarr_metadata.definition.bridge.members import members_checker
 from zarr_metadata.definition.bridge.slots import ReadAs
 from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
 from zarr_metadata.definition.several import Contexts
-from zarr_metadata.json_values.views import EMPTY, JSON, JSONObject, Unset
+from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.conversion.arrays import array_in_v3
+from zarr_metadata.model.creation.arguments import Auto, Lengths
+from zarr_metadata.model.creation.v2 import layout_members, with_dimension_names
 from zarr_metadata.model.document import Document, Store, scan_members, stored
 from zarr_metadata.model.nodes import NodeFacts
 from zarr_metadata.model.read import require_model
@@ -23,6 +25,9 @@ from zarr_metadata.problems import Collector, ValidationProblem
 from zarr_metadata.v2.kinds import ZarrV2CodecDefinition, ZarrV2DataTypeDefinition
 from zarr_metadata.v2.layout import ArrayLayout
 from zarr_metadata.wording import count
+
+if TYPE_CHECKING:
+    import numpy.typing
 
 Codec = Annotated[ValidDeclaration, ReadAs(ZarrV2CodecDefinition)]
 
@@ -98,6 +103,58 @@ class ZarrV2ArrayMetadata(V2ArrayFacts, V2Node):
     def node_type(self) -> Literal["array"]:
         """The kind of node, as v3 names it. It is not in the document."""
         return "array"
+
+    @classmethod
+    def create(
+        cls,
+        *,
+        shape: Lengths,
+        dtype: "numpy.typing.DTypeLike | Declaration",
+        chunks: Lengths | Auto = "auto",
+        filters: object = "auto",
+        compressors: object = "auto",
+        fill_value: object = UNSET,
+        order: Literal["C", "F"] | None = None,
+        chunk_key_encoding: object = None,
+        dimension_names: Sequence[str] | None = None,
+        attributes: Mapping[str, JSON] | None = None,
+        context: Contexts = None,
+    ) -> Self:
+        """A new array, from the arguments of `zarr.create_array` that are v2 metadata.
+
+        Args:
+            shape: The length of each dimension.
+            dtype: A NumPy dtype. `str` and `bytes` stand for objects under their `vlen-*` filter.
+            chunks: The shape of a chunk. By default it holds up to 4 MiB.
+            filters: One or several codecs before the compressor.
+            compressors: One codec or None. The default is zstd.
+            fill_value: A Python or NumPy value, or None for null. The default is zero, but null
+                for an `S` type, and with `dimension_names`, since xarray would mask every zero.
+            order: Whether the last dimension (C, the default) or the first (F) varies fastest.
+            chunk_key_encoding: The encoding `v2`, whose separator is "." by default.
+            dimension_names: The attribute `_ARRAY_DIMENSIONS`.
+            attributes: The user's own metadata.
+            context: The context to read it in.
+
+        Raises:
+            MetadataValidationError: An argument does not fit, or the result has problems.
+        """
+        is_for_xarray = dimension_names is not None
+        members = layout_members(
+            shape=shape,
+            dtype=dtype,
+            chunks=chunks,
+            filters=filters,
+            compressors=compressors,
+            fill_value=None if is_for_xarray and fill_value is UNSET else fill_value,
+            chunk_key_encoding=chunk_key_encoding,
+        )
+        members["order"] = "C" if order is None else order
+        if is_for_xarray:
+            attributes = with_dimension_names(attributes or {}, dimension_names, members["shape"])
+        if attributes is not None:
+            members["attributes"] = attributes
+        return cls._with_members({"zarr_format": 2}, members, context)
 
     @classmethod
     def create_default(cls, *, context: Contexts = None, **members: Unpack[ArrayMembers]) -> Self:

@@ -21,7 +21,9 @@ from zarr_metadata.definition.read import resolve
 from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
-from zarr_metadata.model.dtypes import numpy_dtype_of
+from zarr_metadata.model.creation.arguments import Auto, Lengths, key_encoding
+from zarr_metadata.model.creation.v3 import layout_members
+from zarr_metadata.model.dtypes import in_smallest_context, numpy_dtype_of, zarr_python_context
 from zarr_metadata.model.fill_values import zero_of
 from zarr_metadata.model.nodes import V3Node, scan_extra_fields
 from zarr_metadata.model.record import Record
@@ -38,6 +40,7 @@ T = TypeVar("T")
 
 if TYPE_CHECKING:
     import numpy
+    import numpy.typing
 
     MayBeAbsent: TypeAlias = T | Unset
 else:  # `UNSET` is such a field's default, and never what a document holds
@@ -138,6 +141,68 @@ class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
     if TYPE_CHECKING:
 
         def __init__(self, document: object, context: Contexts = None) -> None: ...
+
+    @classmethod
+    def create(
+        cls,
+        *,
+        shape: Lengths,
+        dtype: "numpy.typing.DTypeLike | kinds.Declared",
+        chunks: Lengths | Auto = "auto",
+        shards: Lengths | None = None,
+        filters: object = "auto",
+        serializer: object = "auto",
+        compressors: object = "auto",
+        fill_value: object = None,
+        order: Literal["C", "F"] | None = None,
+        chunk_key_encoding: object = None,
+        dimension_names: Sequence[str | None] | None = None,
+        attributes: Mapping[str, JSON] | None = None,
+        context: Contexts = None,
+    ) -> Self:
+        """A new array, from the arguments of `zarr.create_array` that are metadata.
+
+        Args:
+            shape: The length of each dimension.
+            dtype: A NumPy dtype, `str` or `bytes`, or a data type's name or declaration.
+            chunks: The shape of a chunk. By default it holds up to 4 MiB.
+            shards: The shape of a shard of chunks, if there are to be shards.
+            filters: One or several codecs from an array to an array.
+            serializer: The codec from an array to bytes. By default it follows the dtype.
+            compressors: None, one or several codecs from bytes to bytes. The default is zstd.
+            fill_value: A Python or NumPy value. The default is zero.
+            order: With "F", a transpose stores each chunk in Fortran order.
+            chunk_key_encoding: By default, keys such as `c/1/2`.
+            dimension_names: A name or None for each dimension.
+            attributes: The user's own metadata.
+            context: By default the default one, or `ZARR_PYTHON_CONTEXT` if the array needs it.
+
+        Raises:
+            MetadataValidationError: An argument does not fit, or the result has problems.
+        """
+        scope = cls.document_kind.format.require_context(
+            zarr_python_context() if context is None else context
+        )
+        if chunk_key_encoding is None:
+            chunk_key_encoding = {"name": "default", "separator": "/"}
+        members = layout_members(
+            scope,
+            shape=shape,
+            dtype=dtype,
+            chunks=chunks,
+            shards=shards,
+            filters=filters,
+            serializer=serializer,
+            compressors=compressors,
+            fill_value=fill_value,
+            order=order,
+        ) | {
+            "chunk_key_encoding": key_encoding(chunk_key_encoding),
+            "attributes": {} if attributes is None else attributes,
+            "dimension_names": UNSET if dimension_names is None else dimension_names,
+        }
+        model = cls._with_members({"zarr_format": 3, "node_type": "array"}, members, scope)
+        return in_smallest_context(model) if context is None else model
 
     @classmethod
     def create_default(cls, *, context: Contexts = None, **members: Unpack[ArrayMembers]) -> Self:

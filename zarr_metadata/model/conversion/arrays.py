@@ -12,7 +12,7 @@ from zarr_metadata.model.conversion.attributes import (
 )
 from zarr_metadata.model.conversion.codecs import Codec, codecs_in_v3, named, transposition
 from zarr_metadata.model.conversion.data_types import data_type_in_v3, fill_in_v3, stored_typestr
-from zarr_metadata.model.conversion.refusal import NO_V3_FORM, no_v3_form
+from zarr_metadata.model.conversion.refusal import no_v3_form
 from zarr_metadata.model.dtypes import in_smallest_context, zarr_python_context
 from zarr_metadata.model.record import Record
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
@@ -73,7 +73,7 @@ def _converted(record: Record) -> ZarrV3ArrayMetadata:
         raise MetadataValidationError(
             [
                 changed(
-                    p, loc=_origin(p.loc, codecs), message=f"in v3, {p.message}", code=NO_V3_FORM
+                    p, loc=_origin(p.loc, codecs), message=f"in v3, {p.message}", code="no_v3_form"
                 )
                 for p in error.problems
             ]

@@ -2,7 +2,7 @@
 
 A v2 filter takes bytes in the byte order of its own dtype. A v3 filter takes values, and only the
 `bytes` codec has an order. So the filters become little-endian, and `bytes` gets the order in which
-the last of them wrote.
+the last of them wrote. That one also keeps its own order, or zarr-python 3.1 would misread it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,8 @@ from zarr_metadata.wording import show
 
 Codec = dict[str, Any]
 
-_SHUFFLES = ("noshuffle", "shuffle", "bitshuffle")
+BLOSC_SHUFFLES = ("noshuffle", "shuffle", "bitshuffle")
+_CASTS = ("astype", "delta", "fixedscaleoffset", "quantize")
 _ZLIB_DEFAULT_LEVEL = 6
 _ZSTD_LEVELS = -131072, 22
 _BLOSC_LARGEST_TYPESIZE = 255  # blosc takes larger items as single bytes
@@ -44,6 +45,7 @@ def bytes_codec(typestr: str) -> Codec:
 def codecs_in_v3(chain: Sequence[Located], typestr: str) -> Iterator[tuple[Loc, Codec]]:
     """The v3 codecs for v2's on items of a typestr, each with the place that it comes from."""
     is_array = True
+    last_cast = next((loc for loc, codec in reversed(chain) if codec.name in _CASTS), None)
     for loc, codec in chain:
         name = built_in_name(codec)
         if name in OBJECT_TYPES:
@@ -56,7 +58,7 @@ def codecs_in_v3(chain: Sequence[Located], typestr: str) -> Iterator[tuple[Loc, 
         if wrapper.takes_array and not is_array:
             raise refusal(loc, "a codec of bytes, since v3 has no filter after one", codec.name)
         if wrapper.gives_array:
-            filters, typestr = _filter(loc, codec, typestr)
+            filters, typestr = _filter(loc, codec, typestr, is_last=loc == last_cast)
             yield from ((loc, each) for each in filters)
             continue
         if is_array and not wrapper.takes_array:
@@ -67,7 +69,9 @@ def codecs_in_v3(chain: Sequence[Located], typestr: str) -> Iterator[tuple[Loc, 
         yield ("dtype",), bytes_codec(typestr)
 
 
-def _filter(loc: Loc, codec: Declaration, received: str) -> tuple[list[Codec], str]:
+def _filter(
+    loc: Loc, codec: Declaration, received: str, *, is_last: bool
+) -> tuple[list[Codec], str]:
     """The v3 codecs for a filter, and the typestr that the filter passes on."""
     settings = codec.parsed
     if codec.name == "packbits":
@@ -80,14 +84,15 @@ def _filter(loc: Loc, codec: Declaration, received: str) -> tuple[list[Codec], s
     if view == "T" or not _swaps_alike(view, received):
         raise refusal((*loc, view_key), f"the dtype that it receives ({show(received)})", view)
     stored = settings.encode_dtype if codec.name == "astype" else settings.astype or view
-    cast = named("numcodecs.astype", encode_dtype=_little(stored), decode_dtype=_little(view))
+    given = stored if is_last else _little(stored)
+    cast = named("numcodecs.astype", encode_dtype=given, decode_dtype=_little(view))
     if codec.name == "astype":
         return [cast], stored
-    changes_type = not _little(received) == _little(view) == _little(stored)
+    changes_type = not _little(received) == _little(view) == given
     if codec.name == "quantize":  # its wrapper does not tell the next codec of a new data type
         rounding = _wrapped(codec, dtype=_little(view), astype=None)
         return [rounding, cast] if changes_type else [rounding], stored
-    astype = _little(stored) if changes_type else None
+    astype = given if changes_type else None
     return [_wrapped(codec, dtype=_little(view), astype=astype)], stored
 
 
@@ -105,26 +110,26 @@ def _swaps_alike(view: str, received: str) -> bool:
 
 def compressor_in_v3(codec: Declaration, size: int) -> Codec:
     """A codec that gives bytes, under its registered name if it has one. `size` is an item's."""
-    settings = codec.parsed
-    if codec.name == "gzip":
+    settings, name = codec.parsed, (codec.name or "").removeprefix("numcodecs.")
+    if name == "gzip":
         return named("gzip", level=_ZLIB_DEFAULT_LEVEL if settings.level < 0 else settings.level)
-    if codec.name == "zstd":
+    if name == "zstd":
         level = min(max(settings.level, _ZSTD_LEVELS[0]), _ZSTD_LEVELS[1])
         return named("zstd", level=level, checksum=settings.checksum)
-    if codec.name == "crc32c" and settings.location != "start":
+    if name == "crc32c" and settings.location != "start":
         return {"name": "crc32c"}
-    if codec.name == "blosc":
+    if name == "blosc":
         size = settings.typesize or size
         automatic = "bitshuffle" if size == 1 else "shuffle"
         return named(
             "blosc",
             cname=settings.cname,
             clevel=settings.clevel,
-            shuffle=automatic if settings.shuffle < 0 else _SHUFFLES[settings.shuffle],
+            shuffle=automatic if settings.shuffle < 0 else BLOSC_SHUFFLES[settings.shuffle],
             typesize=size if 1 <= size <= _BLOSC_LARGEST_TYPESIZE else 1,
             blocksize=settings.blocksize,
         )
-    if codec.name == "shuffle":  # left out, its size is 4 in v2 and the item's in v3
+    if name == "shuffle":  # left out, its size is 4 in v2 and the item's in v3
         return _wrapped(codec, elementsize=settings.elementsize)
     return _wrapped(codec)
 

@@ -2,11 +2,9 @@
 
 from zarr_metadata.problems import Loc, MetadataValidationError, ValidationProblem, expected
 
-NO_V3_FORM = "no_v3_form"
-
 
 def no_v3_form(loc: Loc, what: str, found: object) -> ValidationProblem:
-    return expected(loc, NO_V3_FORM, what, found)
+    return expected(loc, "no_v3_form", what, found)
 
 
 def refusal(loc: Loc, what: str, found: object) -> MetadataValidationError:

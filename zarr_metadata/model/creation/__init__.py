@@ -1,0 +1,1 @@
+"""From the arguments of `create`, which are Python and NumPy values, to an array's members."""
