@@ -82,6 +82,7 @@ DELTA = {"id": "delta", "dtype": "<i4"}
         ({"compressor": {"id": "base64"}}, ("compressor",)),
         ({"filters": [{"id": "shuffle"}, DELTA]}, ("filters", 1)),
         ({"dtype": ">i4", "filters": [DELTA]}, ("filters", 0, "dtype")),
+        ({"dtype": ">M8[s]", "compressor": {"id": "zfpy"}}, ("compressor",)),
         ({"extra_fields": {"note": 1}}, ("note",)),
         ({"attributes": X | {"_FillValue": 1}}, ("attributes", "_FillValue")),
     ],

@@ -61,6 +61,8 @@ def codecs_in_v3(chain: Sequence[Located], typestr: str) -> Iterator[tuple[Loc, 
             filters, typestr = _filter(loc, codec, typestr, is_last=loc == last_cast)
             yield from ((loc, each) for each in filters)
             continue
+        if wrapper.takes_array and typestr[0] == ">":  # it took big-endian times as they lay
+            raise refusal(loc, f"little-endian items, since {name} has no byte order", typestr)
         if is_array and not wrapper.takes_array:
             yield ("dtype",), bytes_codec(typestr)
         yield loc, compressor_in_v3(codec, item_size(typestr))
