@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,6 +19,50 @@ from zarr_metadata.v3 import envelope, kinds, pipeline
 from zarr_metadata.v3.codecs.bytes import BYTES
 from zarr_metadata.v3.contexts import CORE_CONTEXT
 from zarr_metadata.v3.syntax import any_of
+
+_V3_ARRAY = {
+    "zarr_format": 3,
+    "node_type": "array",
+    "shape": [1000, 1000],
+    "data_type": "float32",
+    "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": [100, 100]}},
+    "chunk_key_encoding": {"name": "default"},
+    "fill_value": 0,
+    "codecs": [{"name": "bytes", "configuration": {"endian": "little"}}],
+    "dimension_names": ["y", "x"],
+}
+# It has a compressor and a filter because FastAPI drops each null from an example.
+_V2_ARRAY = {
+    "zarr_format": 2,
+    "shape": [1000, 1000],
+    "chunks": [100, 100],
+    "dtype": "<f4",
+    "compressor": {"id": "zlib", "level": 1},
+    "fill_value": 0,
+    "order": "C",
+    "filters": [{"id": "shuffle", "elementsize": 4}],
+}
+_EXAMPLES = {
+    "ZarrV3ArrayMetadata": _V3_ARRAY,
+    "ZarrV3GroupMetadata": {"zarr_format": 3, "node_type": "group"},
+    "ZarrV3ConsolidatedMetadata": {
+        "kind": "inline",
+        "must_understand": False,
+        "metadata": {"image": _V3_ARRAY},
+    },
+    "ZarrV2ArrayMetadata": _V2_ARRAY,
+    "ZarrV2GroupMetadata": {"zarr_format": 2},
+    "ZarrV2ConsolidatedMetadata": {
+        "zarr_consolidated_format": 1,
+        "metadata": {".zgroup": {"zarr_format": 2}, "image/.zarray": _V2_ARRAY},
+    },
+}
+
+
+def _example(components: Components, model: type[BaseModel]) -> JSONSchema:
+    """A valid document for OpenAPI, whose viewers would otherwise make up an invalid one."""
+    example = _EXAMPLES[model.__name__]
+    return {"examples": [deepcopy(example)]} if components.use == "openapi" else {}
 
 
 def _document(
@@ -38,7 +83,8 @@ def _document(
         for name, text in re.findall(r"^ +(\w+): (.+)$", about, re.MULTILINE):
             if name in names:
                 schema["properties"][name]["description"] = text
-        return merged(schema, {"description": about.partition("\n")[0], **more})
+        summary = about.partition("\n")[0]
+        return merged(schema, {"description": summary, **_example(components, model), **more})
 
     return components.ref(model.__name__, build)
 
@@ -135,6 +181,8 @@ def v3_node(kind: DocumentKind[Any], components: Components) -> JSONSchema:
         return {
             "oneOf": list(by_type.values()),
             "discriminator": {"propertyName": "node_type", "mapping": mapping},
+            # Swagger UI does not look for an example in a union that is inside another.
+            **_example(components, kind.choices[0].model),
         }
     cases = [
         {"if": having(node_type={"const": tag}), "then": schema} for tag, schema in by_type.items()
@@ -171,7 +219,8 @@ def v2_group(kind: DocumentKind[Any], components: Components) -> JSONSchema:
 
 
 def v2_node(kind: DocumentKind[Any], components: Components) -> JSONSchema:
-    return {"anyOf": [choice.describe(choice, components) for choice in kind.choices]}
+    choices = [choice.describe(choice, components) for choice in kind.choices]
+    return {"anyOf": choices, **_example(components, kind.choices[0].model)}
 
 
 def v2_consolidated(kind: DocumentKind[Any], components: Components) -> JSONSchema:
