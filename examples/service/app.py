@@ -3,44 +3,52 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse
-from pydantic import BaseModel
+from fastapi.staticfiles import StaticFiles
 
-from zarr_metadata import (
-    UNSET,
-    ZarrNodeMetadata,
-    ZarrNodeMetadataReading,
-    ZarrV2ArrayMetadataReading,
-    ZarrV2ConsolidatedMetadataReading,
-    ZarrV3NodeMetadataReading,
-    read_repaired_consolidated_metadata_v2,
-    read_repaired_node_metadata_v2,
-    read_repaired_node_metadata_v3,
-)
+from examples.service.answers import Checked, RepairResult, checked, repair_result
+from zarr_metadata import ZarrNodeMetadata, ZarrNodeMetadataReading
 from zarr_metadata.fastapi import install, json_body, uploaded_file
 from zarr_metadata.json_schema import node_metadata_json_schema_v2, node_metadata_json_schema_v3
 from zarr_metadata.problems import Report
 
+PAGE = Path(__file__).with_name("page")
+MAX_BYTES = 16 * 2**20  # the default of `json_body`. The page has the same number.
+
 app = FastAPI(title="Zarr metadata validator")
 install(app)
+app.mount("/page", StaticFiles(directory=PAGE))
 
 SCHEMAS = {"v2": node_metadata_json_schema_v2(), "v3": node_metadata_json_schema_v3()}
 Posted = Annotated[ZarrNodeMetadataReading, Depends(json_body(ZarrNodeMetadataReading))]
 Uploaded = Annotated[ZarrNodeMetadataReading, Depends(uploaded_file(ZarrNodeMetadataReading))]
 
 
-class RepairResult(BaseModel):
-    """What was changed, what is still wrong, and the document if it is now valid."""
+async def body_bytes(request: Request) -> bytes:
+    """The body as it was sent, since a repair keeps the sender's own text."""
+    data = bytearray()
+    async for chunk in request.stream():
+        data += chunk
+        if len(data) > MAX_BYTES:
+            raise HTTPException(413, f"expected at most {MAX_BYTES:,} bytes, found more")
+    return bytes(data)
 
-    repairs: list[str]
-    report: Report
-    document: ZarrNodeMetadata | None
+
+Sent = Annotated[bytes, Depends(body_bytes)]
+ANY_OBJECT = {"type": "object", "examples": [{"zarr_format": 3, "node_type": "group"}]}
+JSON_BODY = {"required": True, "content": {"application/json": {"schema": ANY_OBJECT}}}
 
 
 @app.get("/", include_in_schema=False)
 def page() -> FileResponse:
-    return FileResponse(Path(__file__).with_name("index.html"))
+    return FileResponse(PAGE / "index.html")
+
+
+@app.post("/check", include_in_schema=False)
+def check(data: Sent, name: str | None = None) -> Checked:
+    """All that the page shows of a document, in one answer."""
+    return checked(data, name)
 
 
 @app.post("/nodes")
@@ -63,27 +71,10 @@ def upload(reading: Uploaded) -> Report:
     return reading.report()
 
 
-@app.post("/repair")
-def repair(reading: Posted) -> RepairResult:
-    """Undo the known bugs of writers in a document."""
-    document = reading.document
-    if isinstance(reading, ZarrV3NodeMetadataReading) and document is not UNSET:
-        result = read_repaired_node_metadata_v3(document)
-    elif isinstance(reading, ZarrV2ConsolidatedMetadataReading):
-        result = read_repaired_consolidated_metadata_v2(document)
-    elif isinstance(reading, ZarrV2ArrayMetadataReading):
-        files = {".zarray": {key: value for key, value in document.items() if key != "attributes"}}
-        if "attributes" in document:
-            files[".zattrs"] = document["attributes"]
-        result = read_repaired_node_metadata_v2(files)
-    else:  # it is not JSON, or is of a kind that has no repairs
-        return RepairResult(repairs=[], report=reading.report(), document=reading.metadata)
-    report = result.reading.report()  # which, unlike the reader, covers consolidated entries
-    return RepairResult(
-        repairs=[str(change) for change in result.repairs[:1000]],
-        report=report,
-        document=result.reading.metadata if report.valid else None,
-    )
+@app.post("/repair", openapi_extra={"requestBody": JSON_BODY})
+def repair(data: Sent, name: str | None = None) -> RepairResult:
+    """Undo the known bugs of writers in a document. The `name` of its file tells its kind."""
+    return repair_result(data, name)
 
 
 @app.get("/schema")
