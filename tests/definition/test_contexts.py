@@ -196,3 +196,9 @@ def test_v2_definitions():
         zarray(dtype="bfloat16", compressor={"id": "cube"}), context
     )
     assert (found(reading), reading.item_size) == (["compressor.edge missing_key"], 2)
+
+
+@pytest.mark.parametrize("argument", [{"takes": ("float",)}, {"chunk_rules": [ordered]}])
+def test_a_rule_that_would_never_run_is_refused(argument):
+    with pytest.raises(TypeError, match="receives no array"):
+        d.BytesBytesCodecDefinition(name="ab", **argument)

@@ -142,6 +142,8 @@ class CodecDefinition(Definition[C]):
             raise ValueError(f'expected the size "static" or "dynamic", found {self.size!r}')
         if not set(self.takes or ()) <= set(get_args(Family)):
             raise ValueError(f"expected a tuple of {get_args(Family)}, found takes={self.takes!r}")
+        if not self.takes_array and (self.takes or self.chunk_rules):
+            raise TypeError("a bytes-to-bytes codec receives no array for `takes` or `chunk_rules`")
         super().__post_init__()
 
 
