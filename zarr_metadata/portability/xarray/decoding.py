@@ -166,7 +166,11 @@ def _duration(variable: Variable) -> Reason | None:
 
 
 def _encoding(variable: Variable, key: str) -> Reason | None:
-    if variable.kind in "Mm" or 0 in variable.document["shape"]:
+    # Of an empty array nothing is decoded, unless it holds times.
+    is_idle = 0 in variable.document["shape"] and "since" not in str(
+        variable.attributes.get("units")
+    )
+    if variable.kind in "Mm" or is_idle:
         return None
     if variable.kind not in "SO":
         return variable.refusal(key, "remove it: the array does not hold bytes")
@@ -201,24 +205,25 @@ _READ = frozenset({*_CHECKS, "calendar", "bounds", "dtype"})
 
 def decoding_reasons(datasets: Iterable[Dataset]) -> Iterator[tuple[str, Reason]]:
     """All that stands in the way of decoding each array, with the array's path."""
-    # Most arrays of a large store are decoded alike, so each way is checked once.
-    known: dict[Hashable, list[Reason]] = {}
+    # Most arrays of a large store are decoded alike, so a way that works is checked once.
+    working: set[Hashable] = set()
     for dataset in datasets:
         for name, document in dataset.variables.items():
             attributes = attributes_of(document)
             if _READ.isdisjoint(attributes):
                 continue
-            # Equal values of other types, such as 1 and 1.0, are not alike.
-            way = (
-                typestr_of_array(document),
-                is_v2(document) and str(document["fill_value"]),
-                0 in document["shape"],
-                *[(key, repr(value)) for key, value in attributes.items() if key in _READ],
-            )
-            if (reasons := known.get(way)) is None:
-                reasons = known[way] = _reasons(document)
-            for reason in reasons:
-                yield key_of(dataset.path, name), reason
+            way: list[Hashable] = [typestr_of_array(document), 0 in document["shape"]]
+            if is_v2(document):
+                way.append(str(document["fill_value"]))
+            for key, value in attributes.items():
+                if key in _READ:  # 1 and 1.0 are equal, but not alike
+                    way.append((key, value) if type(value) is str else (key, repr(value), None))
+            if tuple(way) in working:
+                continue
+            if reasons := _reasons(document):
+                yield from ((key_of(dataset.path, name), reason) for reason in reasons)
+            else:
+                working.add(tuple(way))
 
 
 def _reasons(document: Document) -> list[Reason]:

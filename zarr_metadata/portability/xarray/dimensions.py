@@ -76,9 +76,9 @@ def dimension_reasons(datasets: Sequence[Dataset]) -> Iterator[tuple[str, Reason
         _join_characters(dataset, names)
         own = dimensions.setdefault(dataset.path, {})
         yield from _two_lengths(dataset, names, own)
-        for name, dimension in own.items():
-            if type(name) is str and name in names and not names[name]:
-                what = f"a scalar that is named as a dimension of {named(dimension.path)} is"
+        for name, given in names.items():
+            if not given and name in own:
+                what = f"a scalar with the name of a dimension of {named(own[name].path)}"
                 reason = Reason("refuses", ("shape",), what, "give the dimension another name")
                 yield key_of(dataset.path, name), reason
         yield from _unaligned(dataset, dimensions)

@@ -20,7 +20,7 @@ _UNITS_OF_ONE_CALENDAR = {
 }
 _ALIASES = {"gregorian": "standard", "noleap": "365_day", "all_leap": "366_day"}
 _PANDAS_CALENDARS = names("standard proleptic_gregorian")
-_CALENDARS = _PANDAS_CALENDARS | names("julian 360_day 365_day 366_day tai")
+_CALENDARS = _PANDAS_CALENDARS | names("julian 360_day 365_day 366_day")
 
 # cftime reads this much of a date, and ignores what follows.
 _DATE = re.compile(r"([+-]?\d{1,9})-(\d\d?)-(\d\d?)(?:.(\d\d?):(\d\d?)(?::(\d\d?))?)?", re.ASCII)
@@ -52,10 +52,8 @@ def time_reason(units: str, given_calendar: str, is_empty: bool) -> Reason | Non
         if not _is_day(calendar, year, month, day) or hour > 23 or max(minute, second) > 59:
             if len(full[1]) >= 4 or not by_pandas:
                 return refusal
-        elif calendar == "tai" and re.search(r"[+-]0*[1-9]", date[full.end() :]):
-            return refusal  # it has no time zones
-        elif by_pandas and 1677 < year < 2262:
-            return None
+        elif by_pandas and 1677 < year < 2262 and (full[4] or not date.endswith("UTC")):
+            return None  # pandas takes a time zone only after a time of day
         elif by_cftime and is_empty:
             return Reason("refuses", _UNITS, "an empty array of cftime's dates", _AS_NUMBERS)
         else:
@@ -76,8 +74,6 @@ def _is_day(calendar: str, year: int, month: int, day: int) -> bool:
     if year == 0 and calendar in ("standard", "julian"):
         return False
     if calendar == "standard" and (1582, 10, 4) < (year, month, day) < (1582, 10, 15):
-        return False
-    if calendar == "tai" and year < 1958:
         return False
     if calendar in ("365_day", "366_day"):
         is_leap = calendar == "366_day"
