@@ -79,10 +79,17 @@ class ValidationProblem:
         ValidationProblem.__init__(self, **state)  # an older pickle lacks some of the fields
 
     def __str__(self) -> str:
-        return f"{place(self.loc)}: {self.message}"
+        return f"{place(self.loc)}: {with_position(self)}"
 
     def __repr__(self) -> str:
         return f"<ValidationProblem {self.code} at {self}>"
+
+
+def with_position(problem: ValidationProblem) -> str:
+    """The message, with the line and column where the parser stopped, which no `loc` can tell."""
+    if problem.line and problem.kind in ("invalid_json", "limit_exceeded"):
+        return f"{problem.message} at line {problem.line}, column {problem.column}"
+    return problem.message
 
 
 def short(value: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import array, encoded, found, group
-from zarr_metadata import UNSET, read_node_metadata_v3
+from zarr_metadata import UNSET, ZarrV3GroupMetadata, read_node_metadata_v3
 from zarr_metadata.json_values.text import Text
 
 
@@ -139,3 +139,9 @@ def test_tuples_mappings_views_and_declarations_are_json():
 def test_an_edit_leaves_the_rest_of_the_text_alone(before, loc, value, after):
     text = Text(before.encode())
     assert text.edited(text.edits({loc: value}).values()).decode() == after
+
+
+def test_an_exception_says_where_the_parser_stopped():
+    for build in ZarrV3GroupMetadata, ZarrV3GroupMetadata.model_validate_json:
+        with pytest.raises(ValueError, match=r"trailing comma.* at line 2, column"):
+            build(b'{\n"a": 1,}')

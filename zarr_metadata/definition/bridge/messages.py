@@ -14,6 +14,7 @@ from zarr_metadata.problems import (
     missing,
     past_limit,
     unknown_key,
+    with_position,
 )
 from zarr_metadata.wording import count, printable, show
 
@@ -142,7 +143,9 @@ def validation_error(title: str, problems: Sequence[ValidationProblem]) -> Valid
         title,
         [
             InitErrorDetails(
-                type=PydanticCustomError(p.code, p.message), loc=brief_loc(p.loc), input=p.input
+                type=PydanticCustomError(p.code, with_position(p)),
+                loc=brief_loc(p.loc),
+                input=p.input,
             )
             for p in problems
         ],
