@@ -121,16 +121,18 @@ def _scale(variable: Variable, key: str) -> Reason | None:
 
 
 def _unsigned(variable: Variable, key: str) -> Reason | None:
-    fill, kind = variable.fill, variable.kind
-    if type(fill) is not int or (kind, variable.attributes[key]) not in (
-        ("i", "true"),
-        ("u", "false"),
-    ):
+    if (variable.kind, variable.attributes[key]) not in (("i", "true"), ("u", "false")):
         return None
-    half = 2 ** (8 * int(typestr_of_array(variable.document)[1:]) - 1)
     # A v2 fill value is a NumPy number, which wraps around.
-    is_own = is_v2(variable.document) and variable.document["fill_value"] is not None
-    if is_own or -half <= fill < half:
+    if is_v2(variable.document) and variable.document["fill_value"] is not None:
+        return None
+    fill = variable.fill
+    if fill in (None, []) or (type(fill) is float and math.isnan(fill)):
+        return None
+    if type(fill) is str and re.fullmatch(r"-?[0-9]{1,19}", fill):
+        fill = int(fill)
+    half = 2 ** (8 * int(typestr_of_array(variable.document)[1:]) - 1)
+    if type(fill) in _NUMBERS and -half <= fill < half:
         return None
     what = f"_Unsigned beside a _FillValue of {show(fill)}, which no signed item can hold"
     return Reason("refuses", ("attributes", key), what, _UNMASKED)
