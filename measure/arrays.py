@@ -65,7 +65,9 @@ def random_array(rng: Random, zarr_format: int) -> Array:
             document |= _v3_members(rng, kind, lengths)
             reading = read_array_metadata_v3(document, ZARR_PYTHON_CONTEXT)
         if not reading.problems:
-            with suppress(ValueError):  # shuffle takes whole items, which a compressor may not give
+            # numcodecs cannot write all that is valid: a shuffle of what a compressor happened to
+            # give, or a scalar in msgpack2.
+            with suppress(ValueError, AttributeError):
                 return written(rng, document, kind, lengths)
 
 

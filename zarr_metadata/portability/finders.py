@@ -95,6 +95,14 @@ def changes_type(delta: Codec) -> bool:
     return typestr_of(delta.settings.get("astype") or dtype) != typestr_of(dtype)
 
 
+def other_byte_order(array: Array) -> Iterator[Loc]:
+    """Each v2 fixedscaleoffset that stores its numbers in another byte order than the array's."""
+    for found in array.named("fixedscaleoffset"):
+        stored = typestr_of(found.settings.get("astype") or found.settings["dtype"])
+        if stored[0] != "|" and (stored[0] == ">") != (array.typestr[0] == ">"):
+            yield found.loc
+
+
 def is_in_range(number: float, typestr: str) -> bool:
     """Whether a number lies within the range of an integer type."""
     count = 1 << 8 * typestrs.item_size(typestr)

@@ -112,8 +112,10 @@ GDAL = Implementation(
                 find.codec(SHARD, _early_index),
             ),
             unknown(
-                "blosc after a shard, which fails for some data",
-                find.codec("blosc", lambda c: any(earlier.name == SHARD for earlier in c.before)),
+                "blosc or zstd after a shard, which fails for some data",
+                find.codec(
+                    "blosc zstd", lambda c: any(earlier.name == SHARD for earlier in c.before)
+                ),
             ),
             refuses(
                 "an empty dimension name", find.member("dimension_names", _empty_name), "write null"

@@ -59,11 +59,6 @@ def _odd_delta(delta: Codec) -> bool:
     )
 
 
-def _other_byte_order(codec: Codec) -> bool:
-    stored = typestr_of(codec.settings.get("astype") or codec.settings["dtype"])
-    return stored[0] != "|" and (stored[0] == ">") != (codec.typestr[0] == ">")
-
-
 def _big_endian_bool(array: Array) -> Iterator[Loc]:
     for codec in array.named("bytes"):
         if codec.typestr == "|b1" and codec.settings.get("endian") == "big":
@@ -107,7 +102,7 @@ ZARRITA = Implementation(
             ),
             misreads(
                 "fixedscaleoffset to another byte order",
-                find.codec("fixedscaleoffset", _other_byte_order),
+                find.other_byte_order,
             ),
             misreads(
                 "the fill value of an `S` type", find.fill(lambda a: a.kind == "S" and a.fill)

@@ -62,7 +62,11 @@ def _rounded_fill(array: Array) -> bool:
 
 def _transposed_strings(array: Array) -> Iterator[Loc]:
     for strings in array.named("vlen-utf8", "vlen-bytes"):
-        yield from (c.loc for c in strings.before if c.name == "transpose" and find.moves_values(c))
+        for codec in strings.before:
+            if codec.name == "transpose" and codec.settings["order"] != sorted(
+                codec.settings["order"]
+            ):
+                yield codec.loc
 
 
 _BOTH: list[Rule[Array]] = [
@@ -91,6 +95,7 @@ ZARRS = Implementation(
         reads_bare_nan=False,
         rules=[
             *_BOTH,
+            misreads("fixedscaleoffset to another byte order", find.other_byte_order),
             refuses("zstd's checksum", find.setting("zstd", "checksum"), find.REMOVE_SETTING),
             refuses("a codec with no level", find.left_out("gzip zstd", "level"), find.ANY_LEVEL),
             refuses(
