@@ -102,6 +102,10 @@ NETCDF = Implementation(
                 find.setting("zlib zstd", "level", lambda level: level < 0),
                 find.ANY_LEVEL,
             ),
+            misreads(
+                "a shuffled `S` type",
+                find.codec("shuffle", lambda c: c.typestr[1] == "S" and c.item_size > 1),
+            ),
             misreads("order F", find.member("order", _order_f)),
             misreads("a big-endian fill value", find.fill(_swapped_fill)),
             misreads("a shuffle size that is not the item's", find.odd_shuffle),

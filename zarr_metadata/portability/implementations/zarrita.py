@@ -96,9 +96,9 @@ ZARRITA = Implementation(
                 find.fill(_uncastable_fill),
             ),
             misreads(
-                "big-endian booleans",
-                find.member("dtype", lambda a: a.typestr == ">b1"),
-                'write "|b1"',
+                "big-endian booleans or `S`",
+                find.member("dtype", lambda a: a.typestr[:2] in (">b", ">S")),
+                'begin the dtype with "|"',
             ),
             misreads(
                 "fixedscaleoffset to another byte order",

@@ -109,8 +109,10 @@ ZARRS = Implementation(
                 find.ANY_LEVEL,
             ),
             refuses(
-                "a byte order on single bytes",
-                find.member("dtype", lambda a: a.item_size == 1 and a.typestr[0] != "|"),
+                "a byte order on single bytes or on `V`",
+                find.member(
+                    "dtype", lambda a: (a.item_size == 1 or a.kind == "V") and a.typestr[0] != "|"
+                ),
                 'begin the dtype with "|"',
             ),
             refuses(
