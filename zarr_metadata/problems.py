@@ -219,7 +219,7 @@ class MetadataValidationError(ValueError):
 
 
 class _Reported(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     def __setstate__(self, state: dict[Any, Any]) -> None:
         # An older pickle lacks the fields that have defaults.

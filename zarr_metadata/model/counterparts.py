@@ -6,19 +6,19 @@ from typing import Any
 from zarr_metadata.definition.bridge.configuration import Configuration
 from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.model.conversion.codecs import BLOSC_SHUFFLES, compressor_in_v3
-from zarr_metadata.v2 import configurations as v2
 from zarr_metadata.v2.typestrs import item_size
 from zarr_metadata.v3.codecs import bitround, compressors, vlen
 
-_V2_CLASSES: dict[type[Configuration], type[Configuration]] = {
-    bitround.BitRound: v2.BitRound,
-    compressors.Blosc: v2.Blosc,
-    compressors.Crc32c: v2.Crc32c,
-    compressors.Gzip: v2.Gzip,
-    compressors.Zstd: v2.Zstd,
-    vlen.VLenBytes: v2.VLenBytes,
-    vlen.VLenUtf8: v2.VLenUtf8,
-}
+# The v3 classes. In v2 each has the same name.
+_IN_BOTH = (
+    bitround.BitRound,
+    compressors.Blosc,
+    compressors.Crc32c,
+    compressors.Gzip,
+    compressors.Zstd,
+    vlen.VLenBytes,
+    vlen.VLenUtf8,
+)
 _LARGEST_INT32 = 2**31 - 1
 
 
@@ -27,10 +27,12 @@ def counterpart(codec: Declaration, wanted: type[Configuration], size: int) -> A
 
     `size` is that of the items which the codec receives.
     """
+    from zarr_metadata.v2 import configurations as v2  # slow to import, and a v3 read needs none
+
     parsed = codec.parsed
-    if _V2_CLASSES.get(type(parsed)) is wanted:
+    if type(parsed) in _IN_BOTH and getattr(v2, type(parsed).__name__) is wanted:
         return wanted(**_in_v2(parsed))
-    if wanted not in _V2_CLASSES or not isinstance(parsed, _V2_CLASSES[wanted]):
+    if wanted not in _IN_BOTH or not isinstance(parsed, getattr(v2, wanted.__name__)):
         return None
     if isinstance(parsed, v2.BitRound):
         return bitround.BitRound(keepbits=parsed.keepbits)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.read import read_tree
 from zarr_metadata.model.record import unclaimed_among
@@ -39,6 +40,17 @@ def bug_name(repair: Repair) -> str:
     return "empty_chunk:inner" if is_inner else repair.code
 
 
+def _context_for(given: Any) -> Context:
+    """The widest context, which is slow to load, or the default if the node needs no more."""
+    zarr_format = given.record.kind.format
+    is_sound = not given.problems and not unclaimed_among(given.declarations())
+    is_enough = is_sound and given.record.context is zarr_format.default_context
+    context: Context = (
+        given.record.context if is_enough else built_in(*_CONTEXTS[zarr_format.number])
+    )
+    return context
+
+
 class Node:
     """One node, made ready for every implementation to judge."""
 
@@ -56,7 +68,7 @@ class Node:
             if tree is UNSET or problem.kind == "invalid_json"
             if problem.loc[:2] != ("consolidated_metadata", "metadata")
         ]
-        context = built_in(*_CONTEXTS[self.zarr_format])
+        context = _context_for(given)
         reading = read_tree(kind, tree, context)
         if reading.problems and not self.faults:
             self.bugs = repairs_of(reading.record, reading.problems)

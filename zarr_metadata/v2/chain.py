@@ -6,9 +6,8 @@ loses no bit. A filter that is given the right dtype may lose precision or range
 """
 
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from zarr_metadata.v2 import configurations as c
 from zarr_metadata.v2 import typestrs
 from zarr_metadata.v2.items import (
     Items,
@@ -20,6 +19,9 @@ from zarr_metadata.v2.items import (
 )
 from zarr_metadata.v2.typestrs import OBJECTS, STRINGS, is_integer, item_size, kind
 from zarr_metadata.wording import show
+
+if TYPE_CHECKING:  # slow to import, and a v3 read needs none of them
+    from zarr_metadata.v2 import configurations as c
 
 _ARRAY_OF_BYTES = "|u1"
 _PYTHON_BYTES = "|S1"
@@ -64,7 +66,7 @@ def _require(items: Items, fits: bool, what: str) -> None:
         raise Misfit((), f"to receive {what}", found)
 
 
-def delta(codec: c.Delta, items: Items) -> Items:
+def delta(codec: "c.Delta", items: Items) -> Items:
     view, astype = codec.dtype, codec.astype or codec.dtype
     # NumPy adds a signed integer and a uint64 as floats.
     as_floats = "u8" in (view[1:], astype[1:]) and kind(view) != kind(astype)
@@ -72,7 +74,7 @@ def delta(codec: c.Delta, items: Items) -> Items:
     return _flat(_cast(items, "dtype", view, astype, exact=exact and not as_floats, wraps=True))
 
 
-def fixed_scale_offset(codec: c.FixedScaleOffset, items: Items) -> Items:
+def fixed_scale_offset(codec: "c.FixedScaleOffset", items: Items) -> Items:
     view, astype = codec.dtype, codec.astype or codec.dtype
     # It decodes through doubles, which hold every integer of up to 4 bytes.
     holds = item_size(view) <= 4 and typestrs.holds_every_integer(astype, view)
@@ -80,24 +82,24 @@ def fixed_scale_offset(codec: c.FixedScaleOffset, items: Items) -> Items:
     return _flat(_cast(items, "dtype", view, astype, exact=exact))
 
 
-def quantize(codec: c.Quantize, items: Items) -> Items:
+def quantize(codec: "c.Quantize", items: Items) -> Items:
     return _cast(items, "dtype", codec.dtype, codec.astype or codec.dtype, exact=False)
 
 
-def as_type(codec: c.AsType, items: Items) -> Items:
+def as_type(codec: "c.AsType", items: Items) -> Items:
     view, astype = STRINGS if codec.decode_dtype == "T" else codec.decode_dtype, codec.encode_dtype
     exact = typestrs.keeps_every_bit(view, astype)
     return _cast(items, "decode_dtype", view, astype, exact=exact, wraps=True)
 
 
-def categorize(codec: c.Categorize, items: Items) -> Items:
+def categorize(codec: "c.Categorize", items: Items) -> Items:
     if codec.dtype != OBJECTS:
         return _flat(_cast(items, "dtype", codec.dtype, codec.astype, exact=False))
     _require(items, items.is_first and kind(items.dtype or OBJECTS) in "OU", "the array's strings")
     return Items(codec.astype, codec.astype, *size_of_chunk(items.shape, item_size(codec.astype)))
 
 
-def bit_round(codec: c.BitRound, items: Items) -> Items:
+def bit_round(codec: "c.BitRound", items: Items) -> Items:
     items = items._replace(is_first=False, from_bitround=True)
     if items.dtype is None:
         return items
@@ -121,7 +123,7 @@ def pack_bits(_: Any, items: Items) -> Items:
     return Items(_ARRAY_OF_BYTES, nbytes=1 + (items.nbytes + 7) // 8)
 
 
-def shuffle(codec: c.Shuffle, items: Items) -> Items:
+def shuffle(codec: "c.Shuffle", items: Items) -> Items:
     require_multiple(items, codec.elementsize, ("elementsize",))
     # Values of one byte are only put in another order.
     is_whole = items.values and (codec.elementsize == 1 or item_size(items.values) == 1)
@@ -153,13 +155,13 @@ def _is_one_of(items: Items, dtypes: str) -> bool:
     return items.dtype is not None and (items.dtype in dtypes.split() or kind(items.dtype) in "mM")
 
 
-def pcodec(codec: c.PCodec, items: Items) -> Items:
+def pcodec(codec: "c.PCodec", items: Items) -> Items:
     fits = _is_one_of(items, "<i2 <i4 <i8 <u2 <u4 <u8 <f2 <f4 <f8")
     _require(items, fits, "little-endian integers or floats of 2 to 8 bytes")
     return compress(codec, items)
 
 
-def zfpy(codec: c.Zfpy, items: Items) -> Items:
+def zfpy(codec: "c.Zfpy", items: Items) -> Items:
     fits = _is_one_of(items, "<i4 <i8 <f4 <f8")
     _require(items, fits, "little-endian signed integers or floats of 4 or 8 bytes")
     if {2: codec.rate, 3: codec.precision, 4: codec.tolerance}[codec.mode] >= 0:
@@ -188,11 +190,11 @@ def _as_list(codec: Any, items: Items, kinds: str) -> Items:
     return compress(codec, items)
 
 
-def json(codec: c.Json, items: Items) -> Items:
+def json(codec: "c.Json", items: Items) -> Items:
     return _as_list(codec, items, "biufUO")
 
 
-def msgpack(codec: c.MsgPack, items: Items) -> Items:
+def msgpack(codec: "c.MsgPack", items: Items) -> Items:
     return _as_list(codec, items, "biufSUVO")
 
 
@@ -203,6 +205,6 @@ def vlen(codec: Any, items: Items) -> Items:
     return compress(codec, items)
 
 
-def vlen_array(codec: c.VLenArray, items: Items) -> Items:
+def vlen_array(codec: "c.VLenArray", items: Items) -> Items:
     _require(items, items.dtype == OBJECTS, "objects")
     return compress(codec, items)

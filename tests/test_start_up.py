@@ -1,0 +1,16 @@
+"""What is slow to import stays unloaded until it is used."""
+
+import subprocess
+import sys
+
+OF_V2 = {"zarr_metadata.v2.configurations", "zarr_metadata.v3.numcodecs"}
+
+
+def loaded_by(script):
+    script = f"import sys, zarr_metadata as zm\n{script}\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_the_report_of_a_v3_array_loads_no_codec_of_v2():
+    script = "assert zm.read_metadata(zm.ZarrV3ArrayMetadata.create_default()).report().opens_in"
+    assert not OF_V2 & loaded_by(script)
