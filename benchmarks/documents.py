@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import cycle
 
 TYPES = ["uint8", "int16", "uint16", "int32", "int64", "float32", "float64"]
 UNITS = ["K", "m s-1", "Pa", "mm", "1"]
@@ -74,7 +75,7 @@ def distinct(rng, count):
     return [array(rng, layout(rng, i % 10 < 3, unique=True)) for i in range(count)]
 
 
-def v2(rng, count):
+def v2(rng, count, layout_count=12):
     def stored_as():
         return {
             "chunks": [rng.randint(1, 500) for _ in range(3)],
@@ -90,12 +91,17 @@ def v2(rng, count):
             "filters": None,
         }
 
-    layouts = [stored_as() for _ in range(12)]
+    layouts = [stored_as() for _ in range(layout_count)]
     shapes = ([rng.randint(1, 100_000) for _ in range(3)] for _ in range(count))
     return [
-        {"zarr_format": 2, "shape": shape, **rng.choice(layouts), "attributes": attributes(rng)}
-        for shape in shapes
+        {"zarr_format": 2, "shape": shape, **stored, "attributes": attributes(rng)}
+        for shape, stored in zip(shapes, cycle(layouts))
     ]
+
+
+def distinct_v2(rng, count):
+    """Every array has a chunk shape of its own."""
+    return v2(rng, count, layout_count=count)
 
 
 def invalid(rng, count):

@@ -5,134 +5,100 @@ python benchmarks/run.py [WORD ...] [--seed N] [--chart FILE]
 
 import argparse
 import json
+import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import venv
+from functools import cache
 from pathlib import Path
 
 import chart
+import servers
+from commands import COMMANDS, FINDING, RIVAL_COMMANDS, WRITING
+from rows import RIVALS, ROWS
 
 HERE = Path(__file__).resolve().parent
 ENVIRONMENTS = {
     "ours": ["--editable", f"{HERE.parent}[fastapi,remote]"],
-    "rivals": ["zarr-metadata==0.6.0", "zarr", "zarrista", "fastapi"],
+    "rivals": [
+        "zarr-metadata==0.6.0",
+        "zarr[cli]",
+        "zarrista",
+        "zarr-lint",
+        "yaozarrs[io]",
+        "fastapi",
+    ],
 }
-RIVALS = {
-    "peer": "the peer",
-    "zarrs": "zarrs",
-    "zarr_python": "zarr-python",
-    "parser": "`pydantic_core.from_json`",
-    "serial": "fetching in turn",
-}
-
-# Title, documents, how many, the work, and each rival with the least ratio we aim for.
-ROWS = [
-    ("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 22, "zarrs": 1}),
-    ("Arrays whose layouts all differ", "distinct", 5000, "read", {"peer": 11, "zarrs": None}),
-    (
-        "A store's arrays, with the cache emptied for each",
-        "store",
-        5000,
-        "uncached",
-        {"peer": None},
-    ),
-    ("A store's arrays, then every view (cached)", "store", 5000, "touch", {"peer": None}),
-    ("A store's arrays from dicts (cached)", "store", 5000, "dict", {"peer": 8}),
-    ("A store's arrays through `TypeAdapter` (cached)", "store", 5000, "pydantic", {"peer": None}),
-    ("A store's v2 arrays (cached)", "v2", 5000, "v2", {"peer": 8}),
-    (
-        "Invalid arrays of a store, with messages (part cached)",
-        "invalid",
-        3000,
-        "messages",
-        {"peer": 5},
-    ),
-    (
-        "Invalid arrays that all differ, with messages",
-        "invalid_and_distinct",
-        3000,
-        "messages",
-        {"peer": 5},
-    ),
-    (
-        "Consolidated, 5,000 arrays (cached)",
-        "consolidated",
-        5000,
-        "consolidated",
-        {"peer": 12, "zarr_python": 5},
-    ),
-    ("200 KB of attributes", "attributes_of_200_kb", 100, "read", {"parser": 0.67, "peer": None}),
-    ("Read, then hash (cached)", "store", 3000, "hash", {"peer": 2}),
-    ("`update` (cached)", "store", 3000, "update", {"peer": 2}),
-    ("`to_key_value`", "store", 3000, "write", {"peer": 2}),
-    ("A FastAPI route in process (cached)", "store", 2000, "route", {"peer": 2}),
-    ("A new process that reads one array", "store", 1, "start", {"peer": 0.7}),
-    ("Scale: consolidated, 10,000 arrays", "consolidated", 10_000, "consolidated", {"peer": None}),
-    (
-        "Scale: consolidated, 100,000 arrays",
-        "consolidated",
-        100_000,
-        "consolidated",
-        {"peer": None},
-    ),
-    ("Scale: 5 MB of attributes", "large_attributes", 5 * 10**6, "read", {"peer": None}),
-    ("Scale: 50 MB of attributes", "large_attributes", 50 * 10**6, "read", {"peer": None}),
-    ("Store: 6,000 nodes on disk", "disk", 6000, "walk", {"zarr_python": None}),
-    ("Store: 60,000 nodes on disk", "disk", 60_000, "walk", {"zarr_python": 10}),
-    ("Store: 1,000 nodes behind 50 ms", "server", 1000, "remote", {"serial": 10}),
-]
-
-START = """import json, sys
-from zarr_metadata.model import read_array_metadata_v3 as read
-assert read(json.loads(open(sys.argv[1]).read())).metadata"""
 
 
-def python_of(side):
-    name = "ours" if side == "ours" else "rivals"
-    folder = HERE / ".venv" / name
-    python = folder / "bin" / "python"
-    if not (folder / "ready").exists():
+@cache
+def programs_in(environment):
+    """The `bin` folder of an environment, which is made if it lacks what is listed above."""
+    folder, wanted = HERE / ".venv" / environment, ENVIRONMENTS[environment]
+    python, ready = folder / "bin" / "python", folder / "ready"
+    if not ready.exists() or ready.read_text() != str(wanted):
         venv.create(folder, with_pip=True, clear=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *ENVIRONMENTS[name]], check=True)
-        (folder / "ready").touch()
-    return python
+        subprocess.run([python, "-m", "pip", "install", "-q", *wanted], check=True)
+        ready.write_text(str(wanted))
+    if environment == "ours":  # pip compiles what it installs, but not an editable install
+        package = HERE.parent / "zarr_metadata"
+        subprocess.run([python, "-m", "compileall", "-q", package], check=True)
+    return folder / "bin"
 
 
-def measure(side, work, source):
+def measure(side, row, source):
     """Seconds for one input, and the process's peak memory in MiB."""
-    python = python_of(side)
-    if work == "start":
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run([python, "-I", "-c", START, source], check=True, cwd=HERE)
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, 0
-    return json.loads(subprocess.check_output([python, HERE / "worker.py", side, work, source]))
+    programs = programs_in("ours" if side.startswith("our") else "rivals")
+    if row.work not in COMMANDS:
+        worker = [programs / "python", HERE / "worker.py", side, row.work, source]
+        return json.loads(subprocess.check_output(worker))
+    program, *arguments = COMMANDS[row.work] if side == "ours" else RIVAL_COMMANDS[side]
+    command = [programs / program, *(argument.format(source) for argument in arguments)]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds, code = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+    if code != int((side, row.work) in FINDING):
+        sys.stderr.buffer.write(errors)
+        raise subprocess.CalledProcessError(code, command)
+    return seconds, usage.ru_maxrss / 1024
 
 
-def source_of(kind, count, seed, folder):
-    """Write the inputs in another process: a child's peak memory starts at its parent's."""
-    if kind == "server":
-        import stores
-
-        return stores.serve(count)
-    path = Path(folder, "input")
-    write = (
-        "stores.on_disk(path, count)"
-        if kind == "disk"
-        else "path.write_bytes(b'\\n'.join(documents.make(kind, count, seed)))"
-    )
-    setup = f"import documents, pathlib, stores; path = pathlib.Path({str(path)!r})"
-    script = f"{setup}; kind, count, seed = {kind!r}, {count}, {seed}; {write}"
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=HERE)
+def new_input(row, seed, folder):
+    """Write an input in another process: a child's peak memory starts at its parent's."""
+    path = Path(tempfile.mkdtemp(dir=folder), "input")
+    if row.kind in servers.KINDS:
+        return servers.KINDS[row.kind](path, row.count, seed)
+    arguments = [row.kind, path, str(row.count), str(seed)]
+    subprocess.run([sys.executable, HERE / "stores.py", *arguments], check=True)
+    os.sync()  # or the disk would still be busy with it while a side is timed
     return str(path)
+
+
+def medians(row, seed):
+    """Our seconds and memory, and then each rival's."""
+    runs, source = {side: [] for side in ["ours", *row.rivals]}, None
+    with tempfile.TemporaryDirectory() as folder:
+        # The sides take turns, so that a busy moment does not fall on one of them alone.
+        for side in [*runs] * row.rounds:
+            if source is None or row.work in WRITING:
+                source = new_input(row, seed, folder)
+            runs[side].append(measure(side, row, source))
+    return [[statistics.median(v) for v in zip(*run, strict=True)] for run in runs.values()]
 
 
 def shown(seconds, memory, with_memory):
     unit, factor = ("µs", 1e6) if seconds < 1e-3 else ("ms", 1e3) if seconds < 1 else ("s", 1)
     return f"{seconds * factor:.3g} {unit}" + (f", {memory:,.0f} MiB" if with_memory else "")
+
+
+def print_cells(*cells):
+    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def main():
@@ -145,38 +111,27 @@ def main():
         sys.exit("The rivals need Python 3.12 or later.")
     print(f"Seed {options.seed}, Python {sys.version.split()[0]}\n")
     print("| Work | Ours | Rival | Rival's | Ratio | Floor |\n|---|--:|---|--:|--:|--:|")
-    bars = []
-    for title, kind, count, work, rivals in ROWS:
-        if options.words and not any(word in title for word in options.words):
+    bars, failures = [], []
+    for row in ROWS:
+        if options.words and not any(word in row.title for word in options.words):
             continue
-        is_scale = title.startswith("Scale")
-        rounds = 1 if title.startswith("Store") else 3 if is_scale else 5
-        with tempfile.TemporaryDirectory() as folder:
-            source = source_of(kind, count, options.seed, folder)
-            # The sides take turns, so that a busy moment does not fall on one of them alone.
-            runs = [
-                [measure(side, work, source) for side in ["ours", *rivals]] for _ in range(rounds)
-            ]
-        ours, *theirs = (
-            [statistics.median(v) for v in zip(*side, strict=True)]
-            for side in zip(*runs, strict=True)
-        )
-        for (rival, floor), other in zip(rivals.items(), theirs, strict=True):
+        try:
+            ours, *theirs = medians(row, options.seed)
+        except (subprocess.CalledProcessError, OSError, ValueError) as error:
+            print_cells(row.title, "failed", "", "", "", "")
+            failures.append(f"{row.title}: {error}")
+            continue
+        is_scale = row.title.startswith("Scale")
+        for (rival, floor), other in zip(row.rivals.items(), theirs, strict=True):
             ratio = other[0] / ours[0]
             verdict = "" if floor is None else f"{floor}{'' if ratio >= floor else ' (missed)'}"
-            cells = (
-                title,
-                shown(*ours, is_scale),
-                RIVALS[rival],
-                shown(*other, is_scale),
-                f"{ratio:.3g}",
-                verdict,
-            )
-            print("| " + " | ".join(cells) + " |", flush=True)
+            times = shown(*ours, is_scale), RIVALS[rival], shown(*other, is_scale)
+            print_cells(row.title, *times, f"{ratio:.3g}", verdict)
             if rival == "peer" and not is_scale:
-                bars.append((title.replace("`", ""), ratio))
-    if options.chart:
+                bars.append((row.title.replace("`", ""), ratio))
+    if options.chart and bars:
         options.chart.write_text(chart.svg(bars), "utf-8")
+    sys.exit("\n".join(failures) or None)
 
 
 if __name__ == "__main__":

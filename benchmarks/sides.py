@@ -4,7 +4,7 @@ import asyncio
 import json
 from typing import Annotated
 
-from stores import remote_serial, remote_walk
+from servers import remote_serial, remote_walk
 
 
 def through_app(app):
@@ -79,6 +79,24 @@ def library(work, load, node_type, read_consolidated):
     return works[work]
 
 
+def arguments_to_create(data):
+    document = json.loads(data)
+    chunks = tuple(document["chunk_grid"]["configuration"]["chunk_shape"])
+    same = {name: document[name] for name in ("attributes", "dimension_names")}
+    return {
+        "shape": tuple(document["shape"]),
+        "dtype": document["data_type"],
+        "chunks": chunks,
+    } | same
+
+
+def walk(location):
+    from zarr_metadata.store import read_hierarchy
+
+    hierarchy = read_hierarchy(location)
+    assert hierarchy.valid and not hierarchy.unchecked
+
+
 def ours(work):
     import zarr_metadata as zm
 
@@ -91,15 +109,46 @@ def ours(work):
         cache.entries.clear()
         assert zm.read_array_metadata_v3(data).metadata is not None
 
-    def walk(path):
-        from zarr_metadata.store import read_hierarchy
+    def any_document(data):
+        assert zm.read_metadata(data).metadata is not None
 
-        assert read_hierarchy(path).valid
+    def report(data):
+        assert zm.read_metadata(data).report().problems
 
-    special = {"uncached": uncached, "walk": walk, "remote": remote_walk}
+    def with_an_edit(data):
+        model = zm.read_array_metadata_v3(data).metadata
+        return model, model.update(shape=[n + 1 for n in model.shape], attributes={"a": 1})
+
+    def create(arguments):
+        zm.ZarrV3ArrayMetadata.create(**arguments)
+
+    special = {
+        "uncached": (None, uncached),
+        "any": (None, any_document),
+        "report": (None, report),
+        "create": (arguments_to_create, create),
+        "to_v3": (lambda data: zm.read_array_metadata_v2(data).metadata, lambda v2: v2.to_v3()),
+        "differences": (with_an_edit, lambda pair: pair[0].diff(pair[1])),
+        "walk": (None, walk),
+        "ome": (None, walk),
+        "zip": (None, lambda address: walk(address.split("#")[0])),
+        "remote": (None, remote_walk),
+    }
+    if work == "opens_in":
+        from zarr_metadata.portability import opens_in
+
+        return zm.read_array_metadata_v3, opens_in
     if work in special:
-        return None, special[work]
+        return special[work]
     return library(work, lambda data: data, lambda: zm.ZarrV3ArrayMetadata, consolidated)
+
+
+def our_read(work):
+    return ours("v2" if work == "to_v3" else "read")
+
+
+def our_local_zip(work):
+    return None, lambda address: walk(address.split("#")[1])
 
 
 def peer(work):
@@ -114,7 +163,8 @@ def peer(work):
         member = json.loads(data)["consolidated_metadata"]
         assert model.read_consolidated_metadata_v3(member).metadata is not None
 
-    return library("read" if work == "uncached" else work, json.loads, node_type, consolidated)
+    nearest = {"uncached": "read", "any": "read", "report": "messages"}.get(work, work)
+    return library(nearest, json.loads, node_type, consolidated)
 
 
 def zarrs(work):
@@ -133,9 +183,17 @@ def zarr_python(work):
     import zarr
     from zarr.core.group import GroupMetadata
 
+    if work == "create":
+        return arguments_to_create, lambda arguments: zarr.create_array({}, **arguments)
     if work == "walk":
         return None, lambda path: zarr.open_group(path, mode="r").members(max_depth=None)
     return None, lambda data: GroupMetadata.from_dict(json.loads(data))
+
+
+def yaozarrs(work):
+    from yaozarrs import validate_zarr_store
+
+    return None, validate_zarr_store
 
 
 def parser(work):

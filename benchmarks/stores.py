@@ -1,83 +1,159 @@
-"""Whole stores to time: one on disk, and one behind a slow S3-like server on loopback."""
+"""Whole stores to time, written to disk.
+
+python stores.py KIND PATH COUNT SEED writes one of them, or a file of one kind of documents.
+"""
 
 import json
+import os
 import random
-import threading
-import time
-import urllib.request
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+import sys
+from itertools import product
+from pathlib import Path
 
 import documents
 
-LATENCY = 0.05
+GROUP = {"zarr_format": 3, "node_type": "group"}
 
 
-def files(count, seed):
+def tree(arrays, group=GROUP):
+    """Documents by path: a root, and groups in place of one array in a hundred."""
+    nodes = {"": group}
+    for i, array in enumerate(arrays):
+        nodes[f"g{i // 100}/a{i}/" if i % 100 else f"g{i // 100}/"] = array if i % 100 else group
+    return nodes
+
+
+def as_v3_files(nodes):
+    return {f"{path}zarr.json": json.dumps(node).encode() for path, node in nodes.items()}
+
+
+def files(count, seed, kind=documents.store):
     """A root, groups of 99 arrays each, and so many nodes in all."""
-    group = b'{"zarr_format": 3, "node_type": "group"}'
-    keys = {"zarr.json": group}
-    for i, array in enumerate(documents.store(random.Random(seed), count - 1)):
-        name, data = (f"a{i}/", json.dumps(array).encode()) if i % 100 else ("", group)
-        keys[f"g{i // 100}/{name}zarr.json"] = data
-    return keys
+    return as_v3_files(tree(kind(random.Random(seed), count - 1)))
 
 
-def on_disk(root, count):
-    for key, data in files(count, 0).items():
-        (root / key).parent.mkdir(parents=True, exist_ok=True)
-        (root / key).write_bytes(data)
+def first_chunk(key, data):
+    """The key of the first chunk of the array with this `zarr.json`. A group has none."""
+    shape = json.loads(data).get("shape")
+    return shape and key.removesuffix("zarr.json") + "c" + "/0" * len(shape)
 
 
-def serve(count):
-    """Start a server that answers S3's get and list calls, each after a delay. Returns its URL."""
-    keys = files(count, 0)
-
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        wbufsize = -1
-
-        def do_GET(self):
-            time.sleep(LATENCY)
-            url = urlsplit(self.path)
-            if url.query:
-                prefix = parse_qs(url.query).get("prefix", [""])[0]
-                below = (key[len(prefix) :] for key in keys if key.startswith(prefix))
-                names = sorted({rest.partition("/")[0] for rest in below if "/" in rest})
-                items = (
-                    f"<CommonPrefixes><Prefix>{prefix}{n}/</Prefix></CommonPrefixes>" for n in names
-                )
-                body = f"<ListBucketResult>{''.join(items)}</ListBucketResult>".encode()
-            else:
-                body = keys.get(url.path.removeprefix("/bucket/"))
-            self.send_response(404 if body is None else 200)
-            self.send_header("Content-Length", str(len(body or b"")))
-            self.send_header("Last-Modified", self.date_time_string())
-            self.send_header("ETag", '"0"')
-            self.end_headers()
-            self.wfile.write(body or b"")
-
-        def log_message(self, *arguments):
-            pass
-
-    ThreadingHTTPServer.request_queue_size = 256
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}#{count}"
+def write(root, keys):
+    for folder in sorted({key.rpartition("/")[0] for key in keys}):
+        os.makedirs(f"{root}/{folder}", exist_ok=True)
+    for key, data in keys.items():
+        with open(f"{root}/{key}", "wb", buffering=0) as file:
+            file.write(data)
 
 
-def remote_walk(address):
-    from zarr_metadata.store import read_hierarchy
-
-    endpoint, count = address.split("#")
-    options = {"endpoint": endpoint, "region": "local", "client_options": {"allow_http": True}}
-    hierarchy = read_hierarchy("s3://bucket", anonymous=True, storage_options=options)
-    assert hierarchy.valid and len(hierarchy.nodes) == int(count)
+def on_disk(root, count, seed):
+    write(root, files(count, seed))
 
 
-def remote_serial(address):
-    """Only fetch each document, one after the other."""
-    endpoint, count = address.split("#")
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for key in files(int(count), 0):
-        direct.open(f"{endpoint}/bucket/{key}").read()
+def ten_stores(root, count, seed):
+    write(root, as_v3_files({"": GROUP}))
+    for i in range(10):
+        on_disk(root / f"s{i}", count, seed + i)
+
+
+def chunked(root, count, seed, kind=documents.store):
+    """Each array has its first chunk."""
+    keys = files(count, seed, kind)
+    chunks = filter(None, map(first_chunk, keys, keys.values()))
+    write(root, keys | dict.fromkeys(chunks, b""))
+
+
+def chunked_and_distinct(root, count, seed):
+    chunked(root, count, seed, documents.distinct)
+
+
+def many_chunks(root, count, seed):
+    """So many arrays, each with ten chunks along each of three dimensions."""
+    rng, keys = random.Random(seed), as_v3_files({"": GROUP})
+    grid = documents.extension("regular", chunk_shape=[64] * 3)
+    for i in range(count):
+        array = documents.array(rng, documents.layout(rng, False) | {"chunk_grid": grid})
+        keys |= as_v3_files({f"a{i}/": array | {"shape": [640] * 3}})
+        keys |= {f"a{i}/c/{z}/{y}/{x}": b"" for z, y, x in product(range(10), repeat=3)}
+    write(root, keys)
+
+
+def pair(root, count, seed):
+    """A store, and beside it a copy in which one array in ten has other attributes."""
+    arrays = documents.store(random.Random(seed), count - 1)
+    edited = [a if i % 10 else a | {"attributes": {"units": "?"}} for i, a in enumerate(arrays)]
+    write(root, as_v3_files(tree(arrays)))
+    write(f"{root}-edited", as_v3_files(tree(edited)))
+
+
+def repairable(root, count, seed):
+    arrays = documents.store(random.Random(seed), count - 1)
+    write(root, as_v3_files(tree(array | {"dimension_names": None} for array in arrays)))
+
+
+def v2_on_disk(root, count, seed):
+    keys = {}
+    for path, node in tree(
+        documents.v2(random.Random(seed), count - 1), {"zarr_format": 2}
+    ).items():
+        if "attributes" in node:
+            keys[f"{path}.zattrs"] = json.dumps(node.pop("attributes")).encode()
+        keys[path + (".zarray" if "shape" in node else ".zgroup")] = json.dumps(node).encode()
+    write(root, keys)
+
+
+def ome_group(**members):
+    return GROUP | {"attributes": {"ome": {"version": "0.5", **members}}}
+
+
+def image(name, pixel):
+    """An OME image with three levels, by their paths."""
+    axes = [{"name": axis, "type": "space", "unit": "micrometer"} for axis in "yx"]
+    scales = [{"type": "scale", "scale": [pixel * 2**level] * 2} for level in range(3)]
+    levels = [{"path": str(i), "coordinateTransformations": [s]} for i, s in enumerate(scales)]
+    nodes = {"": ome_group(multiscales=[{"name": name, "axes": axes, "datasets": levels}])}
+    for level in range(3):
+        nodes[f"{level}/"] = {
+            "zarr_format": 3,
+            "node_type": "array",
+            "shape": [2048 >> level] * 2,
+            "data_type": "uint16",
+            "chunk_grid": documents.extension("regular", chunk_shape=[512, 512]),
+            "chunk_key_encoding": {"name": "default"},
+            "fill_value": 0,
+            "codecs": [documents.extension("bytes", endian="little")],
+            "dimension_names": ["y", "x"],
+        }
+    return nodes
+
+
+def plate(root, fields, seed, rows="ABCDEFGH", spread=0):
+    """An OME plate with so many images in each well. Their pixel sizes vary by `spread`."""
+    rng, columns = random.Random(seed), [str(number) for number in range(1, 13)]
+    wells = [
+        {"path": f"{row}/{column}", "rowIndex": r, "columnIndex": c}
+        for (r, row), (c, column) in product(enumerate(rows), enumerate(columns))
+    ]
+    names = {"rows": [{"name": r} for r in rows], "columns": [{"name": c} for c in columns]}
+    nodes = {"": ome_group(plate={**names, "wells": wells})} | {f"{row}/": GROUP for row in rows}
+    for well in (well["path"] for well in wells):
+        nodes[f"{well}/"] = ome_group(well={"images": [{"path": str(i)} for i in range(fields)]})
+        for i in range(fields):
+            below = image(f"{well}/{i}", 0.65 + spread * rng.random())
+            nodes |= {f"{well}/{i}/{path}": node for path, node in below.items()}
+    write(root, as_v3_files(nodes))
+
+
+def distinct_plate(root, fields, seed, rows="ABCDEFGH"):
+    plate(root, fields, seed, rows, spread=1)
+
+
+def main(kind, path, count, seed):
+    if kind in globals():
+        globals()[kind](Path(path), int(count), int(seed))
+    else:
+        Path(path).write_bytes(b"\n".join(documents.make(kind, int(count), int(seed))))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

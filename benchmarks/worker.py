@@ -9,15 +9,33 @@ from pathlib import Path
 
 import documents
 import sides
+import stores
+
+WHOLE_STORES = "walk", "remote", "zip", "ome"
+WARM_UPS = {
+    "v2": "v2",
+    "to_v3": "v2",
+    "messages": "invalid",
+    "report": "invalid",
+    "consolidated": "consolidated",
+}
+
+
+def warm_ups(work, source):
+    """Validators are built on first use. Other inputs do that, so that no timed one is cached."""
+    if work not in WHOLE_STORES:
+        return documents.make(WARM_UPS.get(work, "distinct"), 100, seed=-1)
+    if work == "ome":
+        stores.distinct_plate(small := Path(f"{source}-small"), 1, seed=-1, rows="A")
+        return [str(small)]
+    return []
 
 
 def main(side, work, source):
     prepare, run = getattr(sides, side)(work)
-    whole_store = work in ("walk", "remote")
+    whole_store = work in WHOLE_STORES
     inputs = [source] if whole_store else Path(source).read_bytes().splitlines()
-    # Validators are built on first use. Other documents do that, so that no timed one is cached.
-    kind = {"v2": "v2", "messages": "invalid", "consolidated": "consolidated"}.get(work, "distinct")
-    for data in [] if whole_store else documents.make(kind, 100, seed=-1):
+    for data in warm_ups(work, source):
         run(prepare(data) if prepare else data)
     inputs = [prepare(data) for data in inputs] if prepare else inputs
     clock = time.perf_counter if whole_store else time.process_time
