@@ -8,6 +8,9 @@ ONE_MODEL = """import pydantic
 class Array(pydantic.BaseModel):
     shape: list[int]"""
 
+# A little faster than its command.
+LINT = "import sys, zarr_lint; assert not zarr_lint.lint(sys.argv[1])['diagnostics']"
+
 CONSOLIDATE = "import sys, zarr; zarr.consolidate_metadata(sys.argv[1])"
 
 # By our work, or by the rival. `{}` stands for the input's path.
@@ -23,7 +26,7 @@ COMMANDS = {
 RIVAL_COMMANDS = {
     "peer": COMMANDS["start"],
     "pydantic": ["python", "-I", "-c", ONE_MODEL],
-    "zarr_lint": ["zarr-lint", "check", "--quiet", "{}"],
+    "zarr_lint": ["python", "-I", "-c", LINT, "{}"],
     "zarr_migrate": ["zarr", "migrate", "v3", "{}"],
     "zarr_consolidate": ["python", "-I", "-c", CONSOLIDATE, "{}"],
     "our_validate": COMMANDS["validate"],

@@ -32,7 +32,6 @@ RIVALS = {
     "zarr_migrate": "`zarr migrate`",
     "zarr_consolidate": "`zarr.consolidate_metadata`",
     "our_read": "our own read",
-    "our_local_zip": "our own read from disk",
     "our_validate": "our own `validate`",
     "our_tenth": "a tenth of that store",
 }
@@ -85,8 +84,8 @@ ROWS = [
     Row("Store: the same, images all differ", "distinct_plate", 5, "ome", {"yaozarrs": 2}),
     Row("Store: 60,000 nodes on disk (cached)", "on_disk", 60_000, "walk", {"zarr_python": 10}, 1),
     Row("Store: 1,000 nodes behind 50 ms", "bucket", 1000, "remote", {"serial": 10}, 1),
-    Row("Store: a zip of 1,000 nodes over HTTP, behind 50 ms", "zip_on_the_web", 1000, "zip",
-        {"our_local_zip": None}, 1),
+    Row("Store: a zip of 1,000 nodes to a FastAPI route in process (cached)", "zipped", 1000, "zip",
+        {"our_read": None}),
 
     Row("Scale: consolidated, 10,000 arrays (cached)", "consolidated", 10_000, "consolidated",
         {"peer": None}, 1),

@@ -16,8 +16,8 @@ import venv
 from functools import cache
 from pathlib import Path
 
+import bucket
 import chart
-import servers
 from commands import COMMANDS, FINDING, RIVAL_COMMANDS, WRITING
 from rows import RIVALS, ROWS
 
@@ -71,9 +71,9 @@ def measure(side, row, source):
 
 def new_input(row, seed, folder):
     """Write an input in another process: a child's peak memory starts at its parent's."""
+    if row.kind == "bucket":
+        return bucket.serve(row.count, seed)
     path = Path(tempfile.mkdtemp(dir=folder), "input")
-    if row.kind in servers.KINDS:
-        return servers.KINDS[row.kind](path, row.count, seed)
     arguments = [row.kind, path, str(row.count), str(seed)]
     subprocess.run([sys.executable, HERE / "stores.py", *arguments], check=True)
     os.sync()  # or the disk would still be busy with it while a side is timed

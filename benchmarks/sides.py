@@ -1,16 +1,18 @@
 """What each side does with one document. The peer has our import name, so it has its own process."""
 
 import asyncio
+import io
 import json
+from pathlib import Path
 from typing import Annotated
 
-from servers import remote_serial, remote_walk
+from bucket import remote_serial, remote_walk
 
 
-def through_app(app):
+def through_app(app, content_type=b"application/json"):
     """Call a FastAPI route in process, with no client or socket in the way."""
     loop = asyncio.new_event_loop()
-    headers = [(b"content-type", b"application/json")]
+    headers = [(b"content-type", content_type)]
     scope = {"type": "http", "method": "POST", "path": "/", "headers": headers, "query_string": b""}
 
     def call(data):
@@ -35,6 +37,27 @@ def route(node_type):
         return node
 
     return through_app(app)
+
+
+def zip_route():
+    from fastapi import Depends, FastAPI
+
+    from zarr_metadata.fastapi import json_body
+    from zarr_metadata.problems import Report
+    from zarr_metadata.store import Hierarchy
+
+    app = FastAPI()
+
+    @app.post("/")
+    def check(store: Annotated[Hierarchy, Depends(json_body(Hierarchy))]) -> Report:
+        assert store.valid
+        return store.report()
+
+    return through_app(app, b"application/zip")
+
+
+def bytes_of(path):
+    return Path(path).read_bytes()
 
 
 def touch(model):
@@ -131,9 +154,10 @@ def ours(work):
         "differences": (with_an_edit, lambda pair: pair[0].diff(pair[1])),
         "walk": (None, walk),
         "ome": (None, walk),
-        "zip": (None, lambda address: walk(address.split("#")[0])),
         "remote": (None, remote_walk),
     }
+    if work == "zip":
+        return bytes_of, zip_route()
     if work == "opens_in":
         from zarr_metadata.portability import opens_in
 
@@ -144,11 +168,9 @@ def ours(work):
 
 
 def our_read(work):
+    if work == "zip":
+        return bytes_of, lambda data: walk(io.BytesIO(data))
     return ours("v2" if work == "to_v3" else "read")
-
-
-def our_local_zip(work):
-    return None, lambda address: walk(address.split("#")[1])
 
 
 def peer(work):

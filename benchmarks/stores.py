@@ -7,6 +7,7 @@ import json
 import os
 import random
 import sys
+import zipfile
 from itertools import product
 from pathlib import Path
 
@@ -32,10 +33,10 @@ def files(count, seed, kind=documents.store):
     return as_v3_files(tree(kind(random.Random(seed), count - 1)))
 
 
-def first_chunk(key, data):
-    """The key of the first chunk of the array with this `zarr.json`. A group has none."""
-    shape = json.loads(data).get("shape")
-    return shape and key.removesuffix("zarr.json") + "c" + "/0" * len(shape)
+def with_first_chunks(keys):
+    """The files of a v3 store, and an empty first chunk for each of its arrays."""
+    shapes = {key.removesuffix("zarr.json"): json.loads(keys[key]).get("shape") for key in keys}
+    return keys | {f"{path}c{'/0' * len(shape)}": b"" for path, shape in shapes.items() if shape}
 
 
 def write(root, keys):
@@ -57,10 +58,13 @@ def ten_stores(root, count, seed):
 
 
 def chunked(root, count, seed, kind=documents.store):
-    """Each array has its first chunk."""
-    keys = files(count, seed, kind)
-    chunks = filter(None, map(first_chunk, keys, keys.values()))
-    write(root, keys | dict.fromkeys(chunks, b""))
+    write(root, with_first_chunks(files(count, seed, kind)))
+
+
+def zipped(path, count, seed):
+    with zipfile.ZipFile(path, "w") as archive:
+        for key, data in with_first_chunks(files(count, seed)).items():
+            archive.writestr(key, data)
 
 
 def chunked_and_distinct(root, count, seed):
@@ -141,7 +145,7 @@ def plate(root, fields, seed, rows="ABCDEFGH", spread=0):
         for i in range(fields):
             below = image(f"{well}/{i}", 0.65 + spread * rng.random())
             nodes |= {f"{well}/{i}/{path}": node for path, node in below.items()}
-    write(root, as_v3_files(nodes))
+    write(root, with_first_chunks(as_v3_files(nodes)))
 
 
 def distinct_plate(root, fields, seed, rows="ABCDEFGH"):

@@ -28,6 +28,9 @@ def warm_ups(work, source):
     if work == "ome":
         stores.distinct_plate(small := Path(f"{source}-small"), 1, seed=-1, rows="A")
         return [str(small)]
+    if work == "zip":
+        stores.zipped(small := Path(f"{source}-small"), 10, seed=-1)
+        return [str(small)]
     return []
 
 
