@@ -152,6 +152,8 @@ class Float:
             return None
         if self.style == "fnu" and value < (least := self._decode(0)):
             return least if clamp else None
+        if type(value) in (int, float) and value == 0:  # the commonest fill value needs no rounding
+            return 0.0 if self.style == "fnuz" else float(value)
         exact = Fraction(value)
         power = exact.numerator.bit_length() - exact.denominator.bit_length()
         power -= abs(exact) < Fraction(2) ** power

@@ -60,6 +60,8 @@ def is_integer_array(node: NodeReading) -> bool | None:
 
 def path_below(group: str, name: str) -> str | None:
     """The path that a relative name in a group's attributes means, unless it may lead out of it."""
+    if name.isalnum():  # as nearly every name is
+        return key_of(group, name)
     # Readers take a backslash for a slash, and pass over empty steps.
     steps = [step for step in name.replace("\\", "/").split("/") if step not in ("", ".")]
     relative = "/".join(steps)
