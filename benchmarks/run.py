@@ -80,15 +80,14 @@ def new_input(row, seed, folder):
     return str(path)
 
 
-def medians(row, seed):
+def medians(row, seed, folder):
     """Our seconds and memory, and then each rival's."""
     runs, source = {side: [] for side in ["ours", *row.rivals]}, None
-    with tempfile.TemporaryDirectory() as folder:
-        # The sides take turns, so that a busy moment does not fall on one of them alone.
-        for side in [*runs] * row.rounds:
-            if source is None or row.work in WRITING:
-                source = new_input(row, seed, folder)
-            runs[side].append(measure(side, row, source))
+    # The sides take turns, so that a busy moment does not fall on one of them alone.
+    for side in [*runs] * row.rounds:
+        if source is None or row.work in WRITING:
+            source = new_input(row, seed, folder)
+        runs[side].append(measure(side, row, source))
     return [[statistics.median(v) for v in zip(*run, strict=True)] for run in runs.values()]
 
 
@@ -111,12 +110,13 @@ def main():
         sys.exit("The rivals need Python 3.12 or later.")
     print(f"Seed {options.seed}, Python {sys.version.split()[0]}\n")
     print("| Work | Ours | Rival | Rival's | Ratio | Floor |\n|---|--:|---|--:|--:|--:|")
-    bars, failures = [], []
+    # All inputs stay until the end, since some file systems are slow to write just after a removal.
+    bars, failures, inputs = [], [], tempfile.TemporaryDirectory()
     for row in ROWS:
         if options.words and not any(word in row.title for word in options.words):
             continue
         try:
-            ours, *theirs = medians(row, options.seed)
+            ours, *theirs = medians(row, options.seed, inputs.name)
         except (subprocess.CalledProcessError, OSError, ValueError) as error:
             print_cells(row.title, "failed", "", "", "", "")
             failures.append(f"{row.title}: {error}")
@@ -131,6 +131,7 @@ def main():
                 bars.append((row.title.replace("`", ""), ratio))
     if options.chart and bars:
         options.chart.write_text(chart.svg(bars), "utf-8")
+    inputs.cleanup()
     sys.exit("\n".join(failures) or None)
 
 
