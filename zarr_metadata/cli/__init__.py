@@ -1,5 +1,6 @@
 """The `zarr-metadata` command."""
 
+import gc
 import io
 import os
 import signal
@@ -18,6 +19,10 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # An exit, unlike the signal's own action, lets `repair` remove its unfinished file.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # What is imported stays, and so does nearly all that is read. To search them for garbage as
+    # often as Python does would take a fifth of the time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     try:
         app(prog_name="zarr-metadata")
     except OSError as error:
