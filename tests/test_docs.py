@@ -59,27 +59,47 @@ def codes_in_the_source():
         "missing_parent",
         "child_of_array",
     }
-    position = {"expected": 1, "past_limit": 1, "ValidationProblem": 3}
-    for file in (ROOT / "zarr_metadata").rglob("*.py"):
-        for call in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(call, ast.Call):
-                at = position.get(getattr(call.func, "id", ""), 99)
-                given = [
-                    *call.args[at : at + 1],
-                    *(k.value for k in call.keywords if k.arg == "code"),
-                ]
-                codes |= {node.value for node in given if isinstance(node, ast.Constant)}
+    position = {"expected": 1, "past_limit": 1, "Notice": 2, "ValidationProblem": 3}
+    package = (ROOT / "zarr_metadata").rglob("*.py")
+    nodes = [node for file in package for node in ast.walk(ast.parse(file.read_bytes()))]
+    constants = {
+        ast.unparse(node.targets[0]): node.value
+        for node in nodes
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper()
+    }
+    for call in nodes:
+        # What a source could not check is reported as a sentence, with no code.
+        if isinstance(call, ast.Call) and not is_unchecked_notice(call):
+            at = position.get(getattr(call.func, "id", ""), 99)
+            given = [*call.args[at : at + 1], *(k.value for k in call.keywords if k.arg == "code")]
+            values = [constants.get(getattr(node, "id", ""), node) for node in given]
+            codes |= {node.value for node in values if isinstance(node, ast.Constant)}
     return codes
 
 
-def test_every_problem_code_has_a_failing_example_and_its_fix():
-    page, names = text_of("problems.md"), {}
-    exec(blocks(page)[-1][1], names)
-    examples = re.findall(r"^### `(\w+)`\n\n.+\n\n```diff\n- (.+)\n\+ (.+)\n", page, re.MULTILINE)
-    assert {code for code, _, _ in examples} == codes_in_the_source()
-    for code, failing, fixed in examples:
-        assert eval(failing, names).problems[-1].code == code
-        assert eval(fixed, names).problems == ()
+def is_unchecked_notice(call):
+    return getattr(call.func, "id", "") == "Notice" and ast.unparse(call.args[0]) == "'unchecked'"
+
+
+CODES = re.findall(
+    r"^### `(\w+)`\n\n(.+)\n\n```diff\n- (.+)\n\+ (.+)\n", text_of("problems.md"), re.MULTILINE
+)
+
+
+def test_every_code_is_described():
+    assert sorted(code for code, *_ in CODES) == sorted(codes_in_the_source())
+
+
+@pytest.mark.parametrize(("code", "sentence", "failing", "fixed"), CODES, ids=[c[0] for c in CODES])
+def test_each_code_has_a_failing_example_and_its_fix(code, sentence, failing, fixed):
+    names = {}
+    exec(blocks(text_of("problems.md"))[-1][1], names)
+    before, after = eval(failing, names), eval(fixed, names)
+    if sentence.startswith("A warning:"):
+        assert (before.problems, [warning.code for warning in before.warnings]) == ((), [code])
+    else:
+        assert before.problems[-1].code == code
+    assert (after.problems, getattr(after, "warnings", ())) == ((), ())
 
 
 def test_the_table_of_claims():

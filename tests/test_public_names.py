@@ -11,17 +11,17 @@ from tests.helpers import ROOT
 
 PUBLIC = {
     "model": """
-        JSONWriter MetadataValidationError Reading Repair Repaired ScopeConflictError UNSET
-        ValidationProblem ZarrV2ArrayMetadata ZarrV2ArrayMetadataReading
-        ZarrV2ConsolidatedMetadata ZarrV2ConsolidatedMetadataReading ZarrV2GroupMetadata
-        ZarrV2GroupMetadataReading ZarrV2NodeMetadata
-        ZarrV2NodeMetadataReading ZarrV2UnknownNodeMetadataReading ZarrV3ArrayMetadata
-        ZarrV3ArrayMetadataReading ZarrV3ConsolidatedMetadata ZarrV3ConsolidatedMetadataReading
-        ZarrV3GroupMetadata ZarrV3GroupMetadataReading ZarrV3NodeMetadata
-        ZarrV3NodeMetadataReading ZarrV3UnknownNodeMetadataReading node_metadata_from_json_v3
-        node_metadata_from_key_value_v2 node_metadata_from_key_value_v3 read_array_metadata_v2
-        read_array_metadata_v3 read_consolidated_metadata_v2 read_consolidated_metadata_v3
-        read_group_metadata_v2 read_group_metadata_v3 read_node_metadata_v2 read_node_metadata_v3
+        Difference JSONWriter MetadataValidationError Reading Repair Repaired ScopeConflictError
+        UNSET ValidationProblem ZarrNodeMetadata ZarrNodeMetadataReading ZarrV2ArrayMetadata
+        ZarrV2ArrayMetadataReading ZarrV2ConsolidatedMetadata ZarrV2ConsolidatedMetadataReading
+        ZarrV2GroupMetadata ZarrV2GroupMetadataReading ZarrV2NodeMetadata ZarrV2NodeMetadataReading
+        ZarrV2UnknownNodeMetadataReading ZarrV3ArrayMetadata ZarrV3ArrayMetadataReading
+        ZarrV3ConsolidatedMetadata ZarrV3ConsolidatedMetadataReading ZarrV3GroupMetadata
+        ZarrV3GroupMetadataReading ZarrV3NodeMetadata ZarrV3NodeMetadataReading
+        ZarrV3UnknownNodeMetadataReading node_metadata_from_json_v3 node_metadata_from_key_value_v2
+        node_metadata_from_key_value_v3 read_array_metadata_v2 read_array_metadata_v3
+        read_consolidated_metadata_v2 read_consolidated_metadata_v3 read_group_metadata_v2
+        read_group_metadata_v3 read_metadata read_node_metadata_v2 read_node_metadata_v3
         read_repaired_consolidated_metadata_v2 read_repaired_node_metadata_v2
         read_repaired_node_metadata_v3
     """,
@@ -60,6 +60,9 @@ PUBLIC = {
     "policy": """
         Policy
     """,
+    "portability": """
+        IMPLEMENTATIONS Verdict opens_in
+    """,
     "json_schema": """
         array_metadata_json_schema_v2 array_metadata_json_schema_v3
         consolidated_metadata_json_schema_v2 consolidated_metadata_json_schema_v3
@@ -67,8 +70,9 @@ PUBLIC = {
         node_metadata_json_schema_v3
     """,
     "store": """
-        Difference Hierarchy RepairedFile RepairedHierarchy StoreError diff_hierarchies
-        read_hierarchy read_hierarchy_async repair_hierarchy
+        Difference Hierarchy Plan PlannedFile RepairedFile RepairedHierarchy Source StoreError
+        consolidate_hierarchy convert_hierarchy diff_hierarchies read_hierarchy read_hierarchy_async
+        repair_hierarchy
     """,
     "fastapi": """
         ZarrJSONResponse install json_body uploaded_file validation_error_handler
@@ -91,4 +95,5 @@ def test_the_top_level_has_the_models():
 def test_a_read_imports_nothing_heavy():
     script = "import sys, zarr_metadata as z; z.ZarrV2ArrayMetadata.create_default(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numpy", "numcodecs", "typer", "rich", "fastapi", "obstore"} & set(loaded)
+    heavy = {"fastapi", "numcodecs", "numpy", "obstore", "rich", "typer", "yaozarrs", "zarr_cm"}
+    assert not heavy & set(loaded)
