@@ -76,7 +76,8 @@ def new_input(row, seed, folder):
     path = Path(tempfile.mkdtemp(dir=folder), "input")
     arguments = [row.kind, path, str(row.count), str(seed)]
     subprocess.run([sys.executable, HERE / "stores.py", *arguments], check=True)
-    os.sync()  # or the disk would still be busy with it while a side is timed
+    if path.is_dir():
+        os.sync()  # or the disk would still be busy with it while a side is timed
     return str(path)
 
 
