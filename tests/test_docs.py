@@ -13,6 +13,8 @@ import pytest
 from tests.helpers import ROOT
 from zarr_metadata import limits
 from zarr_metadata.definition.bridge import messages
+from zarr_metadata.hierarchy.chunk_keys import NESTED_CHUNKS
+from zarr_metadata.hierarchy.restoring import LOST_FILE
 from zarr_metadata.model.repairs.bugs import BUGS
 from zarr_metadata.v2 import definition as v2
 from zarr_metadata.v3 import definition as v3
@@ -119,7 +121,9 @@ def test_the_table_of_claims():
 
 def test_the_tables_of_repairs_and_limits():
     assert set(re.findall(r"^\| `(\w+)`", text_of("repairs.md"), re.MULTILINE)) == {
-        bug.code for bug in BUGS
+        *(bug.code for bug in BUGS),
+        LOST_FILE,
+        NESTED_CHUNKS,
     }
     for name in filter(str.isupper, vars(limits)):
         value = getattr(limits, name)
