@@ -8,19 +8,32 @@ theme:
 
 nav:
   - Getting started: index.md
-  - Models and readers: models.md
-  - Contexts and extensions: contexts.md
-  - FastAPI and policies: fastapi.md
-  - JSON Schema: json-schema.md
-  - The command and stores: stores.md
-  - v2 and consolidated metadata: v2.md
-  - Repairs: repairs.md
-  - Rulings and limits: rulings.md
-  - Problem codes: problems.md
-  - What each context claims: claims.md
-  - Performance: performance.md
-  - API reference: api.md
-  - Contributing: contributing.md
+  - Installing: installing.md
+  - Guides:
+      - Check before publishing: publishing.md
+      - Accept uploads: uploads.md
+      - Move to v3: moving-to-v3.md
+      - Run in CI: ci.md
+  - Stores:
+      - The command and stores: stores.md
+      - Conventions: conventions.md
+      - Will it open?: opens-in.md
+      - xarray: xarray.md
+      - Repairs: repairs.md
+      - Converting and consolidating: writing.md
+  - Library:
+      - Models and readers: models.md
+      - v2 and consolidated metadata: v2.md
+      - Contexts and extensions: contexts.md
+      - FastAPI and policies: fastapi.md
+      - JSON Schema: json-schema.md
+  - Reference:
+      - Problem codes: problems.md
+      - Rulings and limits: rulings.md
+      - What each context claims: claims.md
+      - Performance: performance.md
+      - API reference: api.md
+      - Contributing: contributing.md
 
 markdown_extensions:
   - tables
