@@ -1,6 +1,6 @@
-"""Two policies: `python examples/house_rules.py`. The second needs `pip install yaozarrs`."""
+"""Two policies: `python examples/house_rules.py`."""
 
-from yaozarrs import v05
+from pydantic import BaseModel
 
 from zarr_metadata import (
     ValidationProblem,
@@ -24,14 +24,17 @@ def named_dimensions(array: ZarrV3ArrayMetadataReading):
         yield ValidationProblem(["dimension_names"], "expected a name for each dimension")
 
 
+class Credited(BaseModel):
+    creator: str
+    license: str
+
+
 ARRAYS = Policy(node_type="array", refuse_unclaimed=True, rules=[small_chunks, named_dimensions])
-OME_GROUPS = Policy(node_type="group", attributes=v05.OMEAttributes)
+GROUPS = Policy(node_type="group", attributes=Credited)
 
 if __name__ == "__main__":
     array = ZarrV3ArrayMetadata.create_default(shape=[9000, 9000]).to_json() | {"fill_value": 256}
-    plate = {"columns": [{"name": "1"}], "rows": [{"name": "A"}], "wells": "A/1"}
-    ome = {"version": "0.5", "plate": plate}
-    group = {"zarr_format": 3, "node_type": "group", "attributes": {"ome": ome}}
-    for policy, document in (ARRAYS, array), (OME_GROUPS, group):
+    group = {"zarr_format": 3, "node_type": "group", "attributes": {"creator": "The lab"}}
+    for policy, document in (ARRAYS, array), (GROUPS, group):
         for problem in policy.check(read_node_metadata_v3(document)).problems:
             print(problem)

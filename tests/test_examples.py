@@ -18,7 +18,7 @@ def test_the_custom_codec():
 
 def test_the_house_rules():
     places = [line.partition(":")[0] for line in output_of("house_rules.py").splitlines()]
-    assert places == ["fill_value", "chunk_grid", "dimension_names", "attributes.ome.plate.wells"]
+    assert places == ["fill_value", "chunk_grid", "dimension_names", "attributes.license"]
 
 
 def test_many_stores_on_a_local_cluster(tmp_path):

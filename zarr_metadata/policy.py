@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, TypeVar, overload
 
 from pydantic import TypeAdapter
 
 from zarr_metadata.definition.bridge.plugin import HouseRules
-from zarr_metadata.hierarchy.adding import extended, hierarchy_of, place_of, place_of_any
-from zarr_metadata.hierarchy.tree import Hierarchy
+from zarr_metadata.hierarchy.adding import extended, hierarchy_of, in_folder, place_of, place_of_any
+from zarr_metadata.hierarchy.tree import Hierarchy, opened_parts
 from zarr_metadata.json_values.views import tree_of
 from zarr_metadata.model import kinds
 from zarr_metadata.model.allow_lists import format_not_allowed
@@ -44,13 +45,17 @@ class Policy(HouseRules):
             begin with a node's path or a file's key. For one document, the hierarchy is that
             document and its consolidated entries. In a folder of stores, each is a hierarchy.
         attributes: A pydantic type that the node's attributes must fit.
-        node_type: `"array"` or `"group"`, to apply all but `hierarchy_rules` to those alone.
+        opens_in: Names from `portability.IMPLEMENTATIONS`. Whatever one of them refuses, misreads
+            or was not measured on is a problem.
+        node_type: `"array"` or `"group"`, to apply `refuse_unclaimed`, `rules` and `attributes`
+            to those alone.
     """
 
     refuse_unclaimed: bool = False
     rules: Sequence[Callable[[Any], Iterable[ValidationProblem] | None]] = ()
     hierarchy_rules: Sequence[Callable[[Hierarchy], Iterable[ValidationProblem] | None]] = ()
     attributes: Any = None
+    opens_in: Sequence[str] = ()
     node_type: Literal["array", "group"] | None = None
 
     def __post_init__(self) -> None:
@@ -58,6 +63,8 @@ class Policy(HouseRules):
             raise ValueError(f'expected "array", "group" or None, found {self.node_type!r}')
         object.__setattr__(self, "rules", tuple(self.rules))
         object.__setattr__(self, "hierarchy_rules", tuple(self.hierarchy_rules))
+        names = [self.opens_in] if isinstance(self.opens_in, str) else self.opens_in
+        object.__setattr__(self, "opens_in", tuple(map(_implementation, names)))
 
     @overload
     def check(self, reading: R) -> R: ...
@@ -84,6 +91,9 @@ class Policy(HouseRules):
             found = type(reading).__name__
             raise TypeError(f"expected a reading, a model or a hierarchy, found a {found}")
         whole = with_node_rules(self, reading)
+        if self.opens_in:
+            reasons = _new_among(_reasons(whole, self.opens_in), whole.problems)
+            whole = amended(whole, chain(whole.problems, reasons))
         if not self.hierarchy_rules:
             return whole
         problems = _of_hierarchy_rules(self, hierarchy_of(whole, whole.record.kind.file))
@@ -165,7 +175,46 @@ def with_rules_of_the_whole(policy: Policy, hierarchy: Hierarchy) -> Hierarchy:
     """A hierarchy whose nodes have been checked, with the problems that no node alone can show."""
     if policy.refuse_unclaimed:
         hierarchy = extended(hierarchy, _past_the_allow_list(policy, hierarchy))
+    if policy.opens_in:
+        reasons = reasons_in(hierarchy, policy.opens_in)
+        hierarchy = extended(hierarchy, _new_among(reasons, hierarchy.problems))
     return extended(hierarchy, _of_hierarchy_rules(policy, hierarchy))
+
+
+def _implementation(name: str) -> str:
+    from zarr_metadata.portability import IMPLEMENTATIONS
+
+    if name not in IMPLEMENTATIONS:
+        raise ValueError(f"expected one of {', '.join(IMPLEMENTATIONS)}, found {name!r}")
+    return name
+
+
+def _reasons(metadata: object, names: Iterable[str]) -> Iterator[ValidationProblem]:
+    from zarr_metadata.portability import opens_in
+
+    for verdict in opens_in(metadata, names).values():
+        yield from verdict.problems
+
+
+def reasons_in(hierarchy: Hierarchy, names: Sequence[str]) -> Iterator[ValidationProblem]:
+    """What keeps these implementations from opening a hierarchy, located in its files."""
+    for place, part in opened_parts(hierarchy):
+        if isinstance(part, Hierarchy):
+            yield from (in_folder(place, reason) for reason in _reasons(part, names))
+        else:
+            yield from under((place,), _reasons(part, names))
+
+
+def _new_among(
+    reasons: Iterable[ValidationProblem], known: Iterable[ValidationProblem]
+) -> Iterator[ValidationProblem]:
+    """The reasons, less those that are known, or only say that a known problem was not measured."""
+    known = set(known)
+    verdicts = "refused", "misread", "unmeasured"
+    places = {problem.loc for problem in known if problem.code not in verdicts}
+    for reason in reasons:
+        if reason not in known and not (reason.code == "unmeasured" and reason.loc in places):
+            yield reason
 
 
 def _of_hierarchy_rules(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:
@@ -173,8 +222,7 @@ def _of_hierarchy_rules(policy: Policy, hierarchy: Hierarchy) -> Iterator[Valida
         return
     for root, store in (hierarchy.stores or {"": hierarchy}).items():
         for problem in _of_rules(policy.hierarchy_rules, store):
-            key, *rest = place_of_any(store, problem.loc)
-            yield changed(problem, loc=(key_of(root, str(key)).rstrip("/"), *rest))
+            yield in_folder(root, changed(problem, loc=place_of_any(store, problem.loc)))
 
 
 def _past_the_allow_list(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:

@@ -5,13 +5,21 @@ from typing import Annotated
 
 import typer
 
+from zarr_metadata.cli.folding import folded
 from zarr_metadata.cli.lines import say, say_json
 from zarr_metadata.cli.options import Anonymous, Contexts, Depth, Format, Printing, settings_from
+from zarr_metadata.cli.output import where_it_opens
 from zarr_metadata.cli.running import UNREADABLE, read, trying
 from zarr_metadata.hierarchy.outline import Branch, Summary, outline, summary_of
+from zarr_metadata.hierarchy.places import loc_in_node
+from zarr_metadata.hierarchy.tree import outcomes_in
+from zarr_metadata.model.hints import Finding
+from zarr_metadata.model.reports import report_of
+from zarr_metadata.policy import reasons_in
+from zarr_metadata.problems import ValidationProblem, changed
 from zarr_metadata.store import Hierarchy
 from zarr_metadata.store.target import file_or_store_at
-from zarr_metadata.wording import WIDTH, count
+from zarr_metadata.wording import WIDTH, count, place
 
 
 def info(
@@ -23,7 +31,7 @@ def info(
     anonymous: Anonymous = False,
     format: Printing = Format.text,
 ) -> None:
-    """Show a store as a tree, with shapes, types, chunks and sizes.
+    """Show a store as a tree, with shapes, types, chunks and sizes, and where it opens.
 
     Siblings that differ only in their names and attributes share a line. Sizes are uncompressed.
 
@@ -37,15 +45,19 @@ def info(
       0  It was read, even if it has problems.
       2  It could not be read.
     """
-    settings, hierarchy, name = settings_from(context, None, depth), Hierarchy({}, (), {}, ()), ""
+    settings = settings_from(context, None, depth, conventions=True)
+    hierarchy, name = Hierarchy({}, (), {}, ()), ""
     errors: list[str] = []
     with trying(target, errors), file_or_store_at(target, anonymous) as opened:
         hierarchy, name = read(opened, settings), opened.name
     summaries = {path: summary_of(node) for path, node in hierarchy.nodes.items()}
+    outcomes = {} if errors else outcomes_in(hierarchy)
+    reasons = list(reasons_in(hierarchy, [n for n in outcomes if outcomes[n] != "opens"]))
     if format == Format.json:
         nodes = [{"path": path, **summary._asdict()} for path, summary in summaries.items()]
         valid, unchecked = hierarchy.valid and not errors, hierarchy.unchecked
-        say_json({"valid": valid, "nodes": nodes, "unchecked": unchecked, "errors": errors})
+        shown = {"valid": valid, "nodes": nodes, "unchecked": unchecked, "errors": errors}
+        say_json(shown | {"opens_in": outcomes, "reasons": _as_json(reasons)})
     elif not errors:
         root = outline(hierarchy)
         say((name, "cyan"), "  ", _described(root.summary, None))
@@ -53,10 +65,33 @@ def info(
         for note in hierarchy.unchecked:
             say(("not shown: ", "yellow"), note)
         say(_totals(list(summaries.values())))
+        say(where_it_opens(outcomes))
+        _show_reasons(reasons)
         if hierarchy.problems:
             problems = count(len(hierarchy.problems), "problem")
             say((f"It has {problems}: see `zarr-metadata validate`.", "red"))
     raise typer.Exit(UNREADABLE if errors else 0)
+
+
+def _as_json(reasons: Sequence[ValidationProblem]) -> object:
+    """In the shape of a report's problems."""
+    findings = ((str(r.loc[0]), Finding(changed(r, loc=r.loc[1:]), False)) for r in reasons)
+    return report_of(findings, nodes=0, opens_in={}).model_dump(mode="json")["problems"]
+
+
+def _show_reasons(reasons: Sequence[ValidationProblem]) -> None:
+    """Each reason once, at its first place."""
+
+    def likeness(reason: ValidationProblem) -> object:
+        return reason.message.partition(" (")[0], loc_in_node(reason.loc[1:])
+
+    for reason, more in folded(reasons, likeness, lambda reason: 1):
+        key, *loc = reason.loc
+        where = f"{key}: {place(tuple(loc))}" if loc else str(key)
+        others = f" and {count(more, 'other place')}" if more else ""
+        say("  ", reason.message, f", at {where}{others}" if where else "")
+        if reason.hint:
+            say("    ", ("hint: ", "cyan"), reason.hint)
 
 
 def _show_below(parent: Branch, indent: str) -> None:

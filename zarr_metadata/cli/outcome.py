@@ -6,9 +6,9 @@ from functools import partial
 from typing import Literal, TypeAlias
 
 from zarr_metadata.hierarchy.places import loc_in_node
-from zarr_metadata.hierarchy.tree import Hierarchy, findings_by_file
+from zarr_metadata.hierarchy.tree import Hierarchy, findings_by_file, outcomes_in
 from zarr_metadata.model.hints import Finding
-from zarr_metadata.model.reports import report_of
+from zarr_metadata.model.reports import report_of, worst_of
 from zarr_metadata.problems import Report
 from zarr_metadata.store.target import Target
 from zarr_metadata.wording import count
@@ -36,6 +36,8 @@ class Entry:
         problem = self.finding.problem
         # House rules share one code, so only their messages tell them apart.
         rule = problem.message if problem.code == "custom" else problem.code
+        if problem.code in ("refused", "misread", "unmeasured"):
+            rule += problem.message.partition(" ")[0]  # the implementation
         return self.target, self.sort, rule, loc_in_node(problem.loc), self.finding.name
 
 
@@ -47,6 +49,7 @@ class Outcome:
     unchecked: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     verdicts: list[tuple[str, bool, str]] = field(default_factory=list)  # name, validity, words
+    opens_in: dict[str, str] = field(default_factory=dict)
 
     def add(self, target: Target, hierarchy: Hierarchy) -> None:
         self.nodes += len(hierarchy.nodes)
@@ -67,6 +70,10 @@ class Outcome:
             )
             words = f"{count(len(store.nodes), 'node')}, {found}"
             self.verdicts.append((target.name_of(path), store.valid, words))
+
+    def judge(self, hierarchy: Hierarchy) -> None:
+        """Take in where one more target opens."""
+        self.opens_in = worst_of([self.opens_in, outcomes_in(hierarchy)])
 
     def drop_repeats(self) -> None:
         """A node's `.zarray` and `.zattrs` may both have been named, or a store and a part of it.
@@ -92,6 +99,7 @@ class Outcome:
             nodes=self.nodes,
             unchecked=self.unchecked,
             errors=self.errors,
+            opens_in=self.opens_in,
         )
 
 

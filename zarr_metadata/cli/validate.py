@@ -10,6 +10,7 @@ from zarr_metadata.cli.lines import say
 from zarr_metadata.cli.options import Anonymous, Contexts, Depth, Policies, Targets, settings_from
 from zarr_metadata.cli.outcome import Outcome
 from zarr_metadata.cli.running import PROBLEMS, UNCLAIMED, UNREADABLE, read, trying
+from zarr_metadata.policy import Policy
 from zarr_metadata.store.target import file_or_store_at
 
 
@@ -27,11 +28,30 @@ Strict = Annotated[
     bool, typer.Option("--strict", help="Fail on warnings, and on anything that was not checked.")
 ]
 
+NoConventions = Annotated[
+    bool,
+    typer.Option(
+        "--no-conventions",
+        help="Check by the Zarr specs alone: not OME-Zarr, AnnData or other conventions, nor the "
+        "names of chunks.",
+    ),
+]
+OpensIn = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="Fail unless it opens in this implementation, such as zarr-python, tensorstore, gdal "
+        "or xarray. It may be repeated.",
+    ),
+]
+
 
 def validate(
     targets: Targets,
     context: Contexts = None,
     policy: Policies = None,
+    opens_in: OpensIn = None,
+    no_conventions: NoConventions = False,
     allow_unclaimed: AllowUnclaimed = False,
     strict: Strict = False,
     depth: Depth = None,
@@ -40,13 +60,14 @@ def validate(
         Format, typer.Option(help="Print for people, for programs, or for GitHub Actions.")
     ] = Format.text,
 ) -> None:
-    """Check that files and stores are valid Zarr.
+    """Check that files and stores are valid Zarr, and say where they open.
 
     \b
     Examples:
       zarr-metadata validate data.zarr upload.zip image/zarr.json
       zarr-metadata validate https://example.org/data.zarr --format json
       zarr-metadata validate folder-of-stores --strict
+      zarr-metadata validate data.zarr --opens-in xarray --opens-in gdal
 
     \b
     Exit codes:
@@ -55,10 +76,18 @@ def validate(
       2  An input could not be read.
       3  No problems, but a codec or other name is unknown ("unclaimed").
     """
-    outcome, settings = Outcome(), settings_from(context, policy, depth)
+    try:
+        policies = [*(policy or ()), *([Policy(opens_in=opens_in)] if opens_in else ())]
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="'--opens-in'") from None
+    beyond = not no_conventions
+    settings = settings_from(context, policies, depth, conventions=beyond, chunk_keys=beyond)
+    outcome = Outcome()
     for location in targets:
         with trying(location, outcome.errors), file_or_store_at(location, anonymous) as target:
-            outcome.add(target, read(target, settings))
+            hierarchy = read(target, settings)
+            outcome.add(target, hierarchy)
+            outcome.judge(hierarchy)
     outcome.drop_repeats()
     {"text": output.as_text, "json": output.as_json, "github": output.as_github}[format](outcome)
     if outcome.errors or outcome.count("problem"):

@@ -1,11 +1,15 @@
 """The conventions that a store declares: OME-Zarr, AnnData and `zarr_conventions`. No I/O."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from zarr_metadata.conventions import anndata, ome, zarr_conventions
 from zarr_metadata.conventions.inspection import Findings, Inspection, attributes_of, path_below
+from zarr_metadata.hierarchy.adding import extended, in_folder
 from zarr_metadata.hierarchy.tree import Hierarchy
+from zarr_metadata.model.paths import key_of, named
 from zarr_metadata.model.readings import NodeReading
+from zarr_metadata.problems import ValidationProblem
 
 # Each module has `KEYS`, the attributes that may declare it, and `check` and `named_paths`.
 _CONVENTIONS = ome, anndata, zarr_conventions
@@ -28,6 +32,23 @@ def check_conventions(hierarchy: Hierarchy, was_searched: Callable[[str], bool])
                 if not convention.KEYS.isdisjoint(attributes):
                     convention.check(inspection, path)
     return inspection.findings()
+
+
+def with_conventions(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) -> Hierarchy:
+    """The hierarchy with what `check_conventions` finds, in each store if it is a folder of them."""
+
+    def was_searched_in(root: str, path: str) -> bool:
+        return was_searched(key_of(root, path).rstrip("/"))
+
+    problems: list[ValidationProblem] = []
+    warnings: list[ValidationProblem] = []
+    notes: list[tuple[str, str]] = []
+    for root, store in (hierarchy.stores or {"": hierarchy}).items():
+        found = check_conventions(store, partial(was_searched_in, root))
+        problems += (in_folder(root, problem) for problem in found.problems)
+        warnings += (in_folder(root, warning) for warning in found.warnings)
+        notes += ((root, f"{note} in {named(root)}" if root else note) for note in found.unchecked)
+    return extended(hierarchy, problems, warnings, notes)
 
 
 def paths_named_by(path: str, nodes: Mapping[str, NodeReading]) -> list[str]:

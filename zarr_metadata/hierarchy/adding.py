@@ -7,8 +7,8 @@ from typing import Any
 from zarr_metadata.hierarchy.findings import by_file
 from zarr_metadata.hierarchy.places import node_at, place_in_document
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.model.paths import place_in_files
-from zarr_metadata.problems import Loc, ValidationProblem, under
+from zarr_metadata.model.paths import key_of, place_in_files
+from zarr_metadata.problems import Loc, ValidationProblem, changed, under
 
 
 def hierarchy_of(reading: Any, key: str) -> Hierarchy:
@@ -41,6 +41,12 @@ def place_of_any(hierarchy: Hierarchy, loc: Loc) -> Loc:
     if document is not None:  # it is about something that the document lacks
         return document[:1]
     return (str(loc[0]), *loc[1:]) if loc else ("",)
+
+
+def in_folder(root: str, problem: ValidationProblem) -> ValidationProblem:
+    """A problem of the store at a path, located in the folder that holds that store."""
+    key, *rest = problem.loc
+    return changed(problem, loc=(key_of(root, str(key)).rstrip("/"), *rest))
 
 
 def extended(

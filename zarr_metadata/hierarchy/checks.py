@@ -5,6 +5,7 @@ from itertools import islice
 
 from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
+from zarr_metadata.hierarchy.chunk_keys import problem_of
 from zarr_metadata.hierarchy.compare import between, model_of, shown
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
@@ -36,6 +37,8 @@ def checked(survey: Survey) -> Hierarchy:
                 loc = place_in_files(path, kind, problem.loc, problem.code)
                 problems.append(changed(problem, loc=loc))
             problems += _tree_problems(path, node, nodes) if path not in roots else ()
+            if folder.misnamed:
+                problems.append(problem_of(path, node, folder.misnamed))
             for loc, declaration in folder.unclaimed:
                 unclaimed[place_in_files(path, kind, loc)] = declaration
         if (copies := folder.consolidated) is not None:

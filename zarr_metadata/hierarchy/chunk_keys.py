@@ -5,10 +5,10 @@ error. The rule sees only the names of a few of the array's keys.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from zarr_metadata.hierarchy.tree import Hierarchy
+from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS, Hierarchy
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.paths import METADATA_FILES, key_of
 from zarr_metadata.model.repairs.finding import REPAIR_HINT
@@ -16,7 +16,6 @@ from zarr_metadata.model.repairs.repair import Repair
 from zarr_metadata.problems import Loc, ValidationProblem
 from zarr_metadata.wording import count, show
 
-MISNAMED_CHUNKS = "misnamed_chunks"  # the code of the problem
 NESTED_CHUNKS = "nested_chunks"  # the code of the repair
 
 _NUMBER = re.compile("0|[1-9][0-9]{0,18}")
@@ -86,6 +85,8 @@ def misnamed_among(node: Any, declared: Naming, keys: Iterable[str]) -> list[Mis
             return []
         if parsed := _parsed(key):
             naming, index = parsed
+            if key == "0" and declared.rank == 0:  # v2's name for the one chunk of a scalar
+                naming, index = naming._replace(rank=0), ()
             if key == (declared.key(index) if len(index) == declared.rank else declared.first_key):
                 return []
             found.setdefault(naming, {})[key] = index
@@ -103,7 +104,7 @@ def misnamed_among(node: Any, declared: Naming, keys: Iterable[str]) -> list[Mis
     return misnamed
 
 
-def problem_of(path: str, node: Any, misnamed: list[Misnamed]) -> ValidationProblem:
+def problem_of(path: str, node: Any, misnamed: Sequence[Misnamed]) -> ValidationProblem:
     """The problem of an array with misnamed chunks, located in its file."""
     (key, naming, expected), kind, rank = misnamed[0], node.record.kind, len(node.shape)
     message = (

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
+from zarr_metadata.hierarchy.chunk_keys import Misnamed
 from zarr_metadata.hierarchy.tree import Copies
 from zarr_metadata.model.paths import key_of
 from zarr_metadata.model.readings import NodeReading
@@ -25,6 +26,7 @@ class Folder:
     subfolders: Sequence[str] | None = None  # None if it was not listed
     identity: Hashable = None  # what links to this folder share, if it was listed
     is_walked: bool = False  # whether the walk went on into it
+    misnamed: Sequence[Misnamed] = ()  # some of an array's chunks, if it names them otherwise
 
     @property
     def may_have_children(self) -> bool:
@@ -96,7 +98,9 @@ class Survey:
         """Whether the walk would have found a node at the path."""
         if path in self.folders:
             return True
-        folder = self.nearest(path)[0]
+        folder, following = self.nearest(path)
+        if following in self.dead_links:
+            return False
         is_array = folder.node is not None and folder.node.node_type == "array"
         return is_array or (folder.is_walked and self.can_list)
 

@@ -10,8 +10,9 @@ from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.findings import Positions, by_file
 from zarr_metadata.model import ZarrV2ConsolidatedMetadataReading, ZarrV3ConsolidatedMetadataReading
 from zarr_metadata.model.hints import Finding
+from zarr_metadata.model.paths import ZARR_JSON, ZMETADATA, key_of
 from zarr_metadata.model.readings import NodeReading
-from zarr_metadata.model.reports import report_of
+from zarr_metadata.model.reports import outcomes_of, report_of, worst_of
 from zarr_metadata.problems import Loc, Report, ValidationProblem, changed
 from zarr_metadata.wording import count
 
@@ -19,6 +20,7 @@ T = TypeVar("T")
 Copies: TypeAlias = ZarrV3ConsolidatedMetadataReading | ZarrV2ConsolidatedMetadataReading
 
 NOT_READ = "not read"
+MISNAMED_CHUNKS = "misnamed_chunks"  # the code of a problem that makes every reader misread
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,8 +97,13 @@ class Hierarchy:
         for key, found, warned in findings_by_file(self, self.files.get):
             findings += ((key, finding) for finding in found)
             warnings += ((key, warning) for warning in warned)
-        nodes = len(self.nodes)
-        return report_of(findings, nodes=nodes, warnings=warnings, unchecked=self.unchecked)
+        return report_of(
+            findings,
+            nodes=len(self.nodes),
+            warnings=warnings,
+            unchecked=self.unchecked,
+            opens_in=outcomes_in(self),
+        )
 
     def __repr__(self) -> str:
         return (
@@ -119,6 +126,28 @@ def findings_by_file(
     for key, file in files.items():
         data = bytes_of(key) if key in hierarchy.files else None
         yield key, *file.placed(data, hierarchy.positions.get(key, {}))
+
+
+def opened_parts(hierarchy: Hierarchy) -> Iterator[tuple[str, Any]]:
+    """What readers open: each store by its path, and by its key each file with entries of its own.
+
+    Those are consolidated entries whose nodes were not read, as past a depth limit.
+    """
+    yield from (hierarchy.stores or {"": hierarchy}).items()
+    for group, copies in hierarchy.consolidated.items():
+        if any(path and key_of(group, path) not in hierarchy.nodes for path in copies.nodes):
+            if isinstance(copies, ZarrV2ConsolidatedMetadataReading):
+                yield key_of(group, ZMETADATA), copies
+            else:
+                yield key_of(group, ZARR_JSON), hierarchy.nodes[group]
+
+
+def outcomes_in(hierarchy: Hierarchy) -> dict[str, str]:
+    """From each implementation to the worst that it does with any part of a hierarchy."""
+    outcomes = worst_of(outcomes_of(part) for _, part in opened_parts(hierarchy))
+    if any(problem.code == MISNAMED_CHUNKS for problem in hierarchy.problems):
+        return worst_of([outcomes, dict.fromkeys(outcomes, "misreads")])
+    return outcomes
 
 
 def _separate_stores(folder: Hierarchy) -> dict[str, Hierarchy]:

@@ -1,13 +1,32 @@
 """From findings to the one `Report` that Python, HTTP and the command give."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from zarr_metadata.model.hints import Finding, findings_in
 from zarr_metadata.model.paths import METADATA_FILES, ZATTRS, split_name
 from zarr_metadata.model.read import with_entries
+from zarr_metadata.pickles import built_in
 from zarr_metadata.problems import Report, Unclaimed, ValidationProblem, brief_loc, changed
 from zarr_metadata.wording import WIDTH, printable
+
+_WORST_FIRST = "refuses", "misreads", "unknown", "opens"
+
+
+def outcomes_of(metadata: object) -> dict[str, str]:
+    """From each implementation to what it does with a reading or a hierarchy."""
+    # The implementations' rules are built on the models, and are loaded by the first report.
+    verdicts = built_in("zarr_metadata.portability", "opens_in")(metadata)
+    return {name: verdict.outcome for name, verdict in verdicts.items()}
+
+
+def worst_of(several: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """For each implementation, the worst of its outcomes."""
+    worst: dict[str, str] = {}
+    for outcomes in several:
+        for name, outcome in outcomes.items():
+            worst[name] = min(outcome, worst.get(name, outcome), key=_WORST_FIRST.index)
+    return worst
 
 
 def report_of(
@@ -17,6 +36,7 @@ def report_of(
     warnings: Iterable[tuple[str | None, Finding]] = (),
     unchecked: Iterable[str] = (),
     errors: Iterable[str] = (),
+    opens_in: Mapping[str, str],
 ) -> Report:
     """The report of findings, each with the name of its file. It echoes no huge key or name."""
     problems, unclaimed, failures = [], [], tuple(map(_writable, errors))
@@ -35,6 +55,7 @@ def report_of(
         unclaimed=tuple(unclaimed),
         unchecked=tuple(map(_writable, unchecked)),
         errors=failures,
+        opens_in=dict(opens_in),
     )
 
 
@@ -62,7 +83,8 @@ def report_of_reading(reading: Any) -> Report:
     notes = (
         [f"{folder or '.'}: {stale_note(file)}"] if has_copies and file in METADATA_FILES else []
     )
-    return report_of(_findings(whole, file), nodes=len(whole.nodes), unchecked=notes)
+    findings, nodes = _findings(whole, file), len(whole.nodes)
+    return report_of(findings, nodes=nodes, unchecked=notes, opens_in=outcomes_of(whole))
 
 
 def _is_in_zattrs(problem: ValidationProblem) -> bool:

@@ -1,4 +1,4 @@
-"""Walking a store, level by level. An array's folder is never looked into."""
+"""Walking a store, level by level. No node is looked for in an array's folder."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +10,12 @@ from zarr_metadata.hierarchy.survey import Folder, Survey
 from zarr_metadata.hierarchy.tree import NOT_READ, depth_of
 from zarr_metadata.model.paths import key_of, may_lead_out, named
 from zarr_metadata.problems import ValidationProblem, past_limit
+from zarr_metadata.store.chunk_keys import misnamed_chunks
 from zarr_metadata.store.documents import Get, other_format, read_beside, read_folder, to_keep
+from zarr_metadata.store.following import NamedPaths
 from zarr_metadata.store.settings import Settings
-from zarr_metadata.store.sources import BaseSource, Directory, Remote
+from zarr_metadata.store.sources import BaseSource, Directory, Remote, StoreError
+from zarr_metadata.wording import count
 
 # The bytes that are kept to place problems in their lines. The rest are fetched again when needed.
 KEPT_BYTES = 32 * 2**20
@@ -33,6 +36,9 @@ class Walk:
         self.repeats_left, self.bytes_left, self.lock = LINKED_REPEATS, KEPT_BYTES, Lock()
         self.has_told_of_repeats = False  # a farm of links is cut off in thousands of places
         self.entries_below: dict[str, list[str]] = {}  # paths yet to follow, from each folder
+        follows_attributes = settings.conventions and not source.can_list
+        self.named = NamedPaths(self.survey) if follows_attributes else None
+        self.unlisted: dict[str, str] = {}  # why the chunks of an array could not be looked at
 
     def run(self) -> Survey:
         pool = ThreadPoolExecutor(self.source.workers)
@@ -47,6 +53,8 @@ class Walk:
                     if self.settings.progress:
                         self.settings.progress(len(self.folders))
                 level = [key_of(f.path, name) for f in folders for name in self.children(f)]
+                if self.named:
+                    level = list(dict.fromkeys([*level, *self.named.next_after(folders)]))
         finally:
             pool.shutdown(cancel_futures=True)
         self.note_what_was_left()
@@ -74,6 +82,8 @@ class Walk:
             read_beside(self.get, folder, self.settings)
         if is_root and folder.zarr_format == 2 and folder.may_have_children:
             self.look_for_dotless_copies(folder)
+        if self.settings.chunk_keys and folder.node and folder.node.node_type == "array":
+            self.look_at_chunks(folder)
         self.source.charge(folder.results)
         is_kept = self.has_room_for(folder.files)
         folder.files = to_keep(folder.files) if is_kept else dict.fromkeys(folder.files)
@@ -81,6 +91,12 @@ class Walk:
             folder.subfolders = sorted(self.source.folders(path)) if self.source.can_list else []
             folder.identity = self.source.identity(path)
         return folder
+
+    def look_at_chunks(self, folder: Folder) -> None:
+        try:
+            folder.misnamed = misnamed_chunks(self.source, folder.path, folder.node)
+        except StoreError as error:  # many buckets let anyone read an array, but not list it
+            self.unlisted[folder.path] = str(error)
 
     def look_for_dotless_copies(self, folder: Folder) -> None:
         """zarr-python 2 wrote `.zmetadata` without its dot in stores whose separator was `/`."""
@@ -169,7 +185,12 @@ class Walk:
         if not self.source.can_list and self.folders[""].is_walked:
             left_out = "that consolidated metadata leaves out"
             which = left_out if self.folders[""].consolidated else "below the root"
+            if self.named and self.named.count:
+                which = "that no metadata names"
             self.note("", f"nodes {which}, since plain HTTP cannot list a store")
+        if self.unlisted:
+            arrays, why = count(len(self.unlisted), "array"), self.unlisted[min(self.unlisted)]
+            self.note("", f"the names of the chunks of {arrays} ({why})")
         self.survey.dead_links = self.source.dead_links
         for path, folder in self.folders.items():
             if folder.beside and self.survey.root_of(path) == path:

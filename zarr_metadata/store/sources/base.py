@@ -9,6 +9,8 @@ from zarr_metadata.wording import show
 
 NODE_FILES = ("zarr.json", ".zarray", ".zgroup")
 METADATA_FILES = (*NODE_FILES, ".zattrs", ".zmetadata")
+# The most names that a look at an array's chunks takes from one listing.
+SOME_KEYS = 32
 # How long a busy server is waited for, as obstore's `retry_config`.
 RETRIES: dict[str, Any] = {
     "max_retries": 12,
@@ -42,6 +44,7 @@ class BaseSource:
 
     name = ""  # the location without its secrets, if it has one
     can_list = True
+    is_near = True  # whether asking for a key costs no request
     workers = 1
     dead_links: Collection[str] = ()  # each may have been a node
 
@@ -61,6 +64,14 @@ class BaseSource:
         """The names of the folders directly in a folder."""
         raise NotImplementedError
 
+    def some_keys(self, path: str) -> Iterable[str]:
+        """A few of the keys below a folder, from that folder. Empty if that cannot be cheap."""
+        return ()
+
+    def has(self, key: str) -> bool:
+        """Whether a key is known to be there, without reading it. It goes with `some_keys`."""
+        return False
+
     def identity(self, path: str) -> Hashable:
         """The same for two paths exactly when a link makes them one folder."""
         return path
@@ -79,6 +90,7 @@ class BaseSource:
 class Remote(BaseSource):
     """A source that may be on another machine, so that each request counts."""
 
+    is_near = False
     workers = 64
 
     def __init__(self, name: str = "") -> None:

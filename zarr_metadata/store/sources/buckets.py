@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import Remote, join
+from zarr_metadata.store.sources.base import SOME_KEYS, Remote, join
 from zarr_metadata.store.sources.errors import attempt, reason_of
 from zarr_metadata.store.sources.forks import caller_for
-from zarr_metadata.store.sources.obstore_calls import fetch, list_folders
+from zarr_metadata.store.sources.obstore_calls import exists, fetch, first_keys, list_folders
 from zarr_metadata.store.sources.sizes import OVERSIZED
 
 
@@ -33,6 +33,20 @@ class Bucket(Remote):
         folder = join(self._root, path).rstrip("/")
         action = f"list {join(self.name, path) or 'the store'}"
         return attempt(action, lambda: self.folders_in(folder), _explain)
+
+    def some_keys(self, path: str) -> Iterable[str]:
+        if not self.can_list:
+            return ()
+        folder = join(self._root, path).rstrip("/")
+        action = f"list {join(self.name, path) or 'the store'}"
+        keys: list[str] = attempt(
+            action, lambda: self.call(first_keys, folder, SOME_KEYS), _explain
+        )
+        return keys
+
+    def has(self, key: str) -> bool:
+        action = f"look for {join(self.name, key)}"
+        return bool(attempt(action, lambda: self.call(exists, join(self._root, key)), _explain))
 
     def folders_in(self, folder: str) -> list[str]:
         """The folders in a folder of the obstore store."""

@@ -4,16 +4,19 @@ import errno
 import os
 import stat
 from collections.abc import Hashable, Iterable
+from itertools import islice
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import BaseSource, Notice, require_inside
+from zarr_metadata.store.sources.base import SOME_KEYS, BaseSource, Notice, require_inside
 from zarr_metadata.store.sources.errors import StoreError, failing_as, reason_of
 from zarr_metadata.store.sources.sizes import OVERSIZED
 from zarr_metadata.wording import show
 
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _NO_TARGET = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+# The most folders that a look at an array's chunks opens. Nested chunks take one for each dimension.
+_SOME_FOLDERS = 12
 
 
 class Directory(BaseSource):
@@ -41,6 +44,27 @@ class Directory(BaseSource):
                 elif entry.is_dir():
                     names.append(entry.name)
             return names
+
+    def some_keys(self, path: str) -> Iterable[str]:
+        folder = self._path_of(path) if path else self.root
+        keys, waiting = [], [""]
+        with failing_as(f"list {folder}", OSError, ValueError):
+            for _ in range(_SOME_FOLDERS):
+                if not waiting:
+                    break
+                prefix = waiting.pop()
+                for entry in _some_entries(f"{folder}/{prefix}"):
+                    if not entry.is_dir():
+                        keys.append(prefix + entry.name)
+                    elif entry.name == "c" or entry.name.isdigit():  # no other holds chunks
+                        waiting.append(f"{prefix}{entry.name}/")
+        return keys
+
+    def has(self, key: str) -> bool:
+        try:  # a link counts even if it is dead, as git-annex leaves a chunk that was not fetched
+            return not stat.S_ISDIR(os.lstat(self._path_of(key)).st_mode)
+        except (OSError, ValueError):
+            return False
 
     def identity(self, path: str) -> Hashable:
         return os.path.realpath(os.path.join(self.root, path))
@@ -73,6 +97,11 @@ def _read(path: str) -> Any:
         return data
     finally:
         os.close(handle)
+
+
+def _some_entries(folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return list(islice(entries, SOME_KEYS))
 
 
 def _leads_nowhere(link: os.DirEntry[str]) -> bool:

@@ -1,10 +1,19 @@
 """The folders of a store whose keys are all known."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import NODE_FILES, Notice, join
+from zarr_metadata.store.sources.base import NODE_FILES, SOME_KEYS, Notice, join
 from zarr_metadata.wording import show
+
+
+def some_below(sorted_keys: Sequence[str], path: str) -> list[str]:
+    """The first few keys below a folder, from that folder, past hidden files such as `._0.0`."""
+    prefix = join(path, "")
+    start = bisect_left(sorted_keys, prefix + "0")
+    keys = sorted_keys[start : start + SOME_KEYS]
+    return [key.removeprefix(prefix) for key in keys if key.startswith(prefix)]
 
 
 def index_folders(keys: Iterable[str], noticed: set[Notice]) -> dict[str, set[str]]:

@@ -4,14 +4,15 @@ https://fsspec.github.io/kerchunk/spec.html
 """
 
 import base64
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from zarr_metadata.json_values.load import load
-from zarr_metadata.store.sources.base import NODE_FILES, BaseSource, join, stays_inside
+from zarr_metadata.store.sources.base import NODE_FILES, SOME_KEYS, BaseSource, join, stays_inside
 from zarr_metadata.store.sources.errors import StoreError, attempt
-from zarr_metadata.store.sources.keys import index_folders
+from zarr_metadata.store.sources.keys import index_folders, some_below
 from zarr_metadata.wording import show
 
 
@@ -28,6 +29,8 @@ class Mapped(BaseSource):
                 )
             mapping = mapping["refs"]  # `templates` and `gen` only say where chunks are
         self._mapping = mapping
+        # Asking any other mapping whether it has a key may read the value.
+        self._known_keys: Collection[str] = mapping if isinstance(mapping, dict) else ()
 
     def get(self, key: str) -> Any:
         if not stays_inside(key) and key.rpartition("/")[0] not in self._listed:
@@ -37,9 +40,25 @@ class Mapped(BaseSource):
     def folders(self, path: str) -> Iterable[str]:
         return self._index.get(path, ())
 
+    def some_keys(self, path: str) -> Iterable[str]:
+        if path:
+            return some_below(self._sorted_keys, path)
+        # The store is one array, so nothing else has had to go through its keys.
+        keys = attempt("list the store", lambda: list(islice(self._mapping, SOME_KEYS)))
+        return [key for key in keys if isinstance(key, str)]
+
+    def has(self, key: str) -> bool:
+        return key in self._known_keys
+
     @cached_property
     def _index(self) -> dict[str, set[str]]:
-        return attempt("list the store", lambda: index_folders(self._mapping, self.noticed))
+        if not self._known_keys:
+            self._known_keys = attempt("list the store", lambda: dict.fromkeys(iter(self._mapping)))
+        return attempt("list the store", lambda: index_folders(self._known_keys, self.noticed))
+
+    @cached_property
+    def _sorted_keys(self) -> list[str]:
+        return sorted(self._known_keys)
 
     @cached_property
     def _listed(self) -> set[str]:

@@ -27,6 +27,22 @@ def list_folders(store: Any, path: str) -> list[str]:
     return [prefix.rpartition("/")[2] for prefix in prefixes]
 
 
+def first_keys(store: Any, path: str, most: int) -> list[str]:
+    """The first keys below a folder, from that folder. They come from one page of a listing."""
+    prefix = f"{path}/" if path else ""
+    found: list[Any] = next(iter(store.list(path or None, chunk_size=most)), [])
+    # Some tools mark a folder with an empty object.
+    return [each["path"].removeprefix(prefix) for each in found if each["size"]]
+
+
+def exists(store: Any, key: str) -> bool:
+    try:
+        store.head(key)
+    except FileNotFoundError:
+        return False
+    return True
+
+
 def signed_url(store: Any, url: str) -> str:
     """Any URL of an S3 bucket, signed with the credentials that the store has or can find."""
     import obstore

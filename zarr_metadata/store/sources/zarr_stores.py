@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from typing import Any
 
-from zarr_metadata.store.sources.base import METADATA_FILES, Remote, join
+from zarr_metadata.store.sources.base import METADATA_FILES, BaseSource, Remote, join
+from zarr_metadata.store.sources.directory import Directory
 from zarr_metadata.store.sources.errors import attempt
 from zarr_metadata.store.sources.fsspec_maps import can_list
 
@@ -25,6 +26,10 @@ class ZarrStore(Remote):
         self._store, self._root = store, root
         file_system = getattr(store, "fs", None)
         self.can_list = getattr(store, "supports_listing", True) and can_list(file_system)
+        # The protocol has no listing that stops early, so chunks are looked at only in a directory.
+        is_local = type(store).__name__ == "LocalStore"
+        self._chunks = Directory(join(str(store.root), root)) if is_local else BaseSource()
+        self.is_near = is_local
 
     def fetch(self, key: str) -> Any:
         return attempt(f"read {key}", lambda: _wait_for(self._get(join(self._root, key))))
@@ -37,6 +42,12 @@ class ZarrStore(Remote):
         # The protocol does not tell files from folders. Any other file looks like an empty folder,
         # though fsspec lists it as holding its own path.
         return [name for name in names if name and name not in METADATA_FILES and "/" not in name]
+
+    def some_keys(self, path: str) -> Iterable[str]:
+        return self._chunks.some_keys(path)
+
+    def has(self, key: str) -> bool:
+        return self._chunks.has(key)
 
     async def _get(self, key: str) -> bytes | None:
         try:

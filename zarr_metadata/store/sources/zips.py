@@ -6,13 +6,14 @@ import shutil
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import IO, Any
 
 from zarr_metadata import limits
 from zarr_metadata.store.sources.base import NODE_FILES, BaseSource, Notice, join
 from zarr_metadata.store.sources.errors import failing_as
-from zarr_metadata.store.sources.keys import index_folders
+from zarr_metadata.store.sources.keys import index_folders, some_below
 from zarr_metadata.store.sources.sizes import (
     OVERCROWDED,
     OVERINFLATED,
@@ -74,6 +75,16 @@ class Zip(BaseSource):
 
     def folders(self, path: str) -> Iterable[str]:
         return self._index.get(path, ())
+
+    def some_keys(self, path: str) -> Iterable[str]:
+        return some_below(self._sorted_keys, path)
+
+    def has(self, key: str) -> bool:
+        return key in self._members
+
+    @cached_property
+    def _sorted_keys(self) -> list[str]:
+        return sorted(self._members)
 
     def close(self) -> None:
         self._archive.close()
