@@ -6,6 +6,7 @@ error. The rule sees only the names of a few of the array's keys.
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS, Hierarchy
@@ -36,7 +37,12 @@ class Naming(NamedTuple):
 
     @property
     def first_key(self) -> str:
-        return self.key([0] * self.rank)
+        return _first_key(self)
+
+
+@lru_cache(256)  # a store's arrays have few namings between them
+def _first_key(naming: Naming) -> str:
+    return naming.key([0] * naming.rank)
 
 
 class Misnamed(NamedTuple):

@@ -8,7 +8,13 @@ from itertools import islice
 from typing import Any
 
 from zarr_metadata import limits
-from zarr_metadata.store.sources.base import SOME_KEYS, BaseSource, Notice, require_inside
+from zarr_metadata.store.sources.base import (
+    SOME_KEYS,
+    BaseSource,
+    Notice,
+    require_inside,
+    stays_inside,
+)
 from zarr_metadata.store.sources.errors import StoreError, failing_as, reason_of
 from zarr_metadata.store.sources.sizes import OVERSIZED
 from zarr_metadata.wording import show
@@ -24,6 +30,7 @@ class Directory(BaseSource):
         super().__init__(root)
         self.root = root
         self.dead_links: set[str] = set()
+        self._real_paths: dict[str, str] = {}
 
     def get(self, key: str) -> Any:
         path = self._path_of(key)
@@ -67,7 +74,15 @@ class Directory(BaseSource):
             return False
 
     def identity(self, path: str) -> Hashable:
-        return os.path.realpath(os.path.join(self.root, path))
+        # `realpath` looks at every folder on the way, and a walk has seen all but the last.
+        above, _, name = path.rpartition("/")
+        folder, real = os.path.join(self.root, path), self._real_paths.get(above)
+        if real and stays_inside(name) and os.name != "nt" and not os.path.islink(folder):
+            real = os.path.join(real, name)
+        else:
+            real = os.path.realpath(folder)
+        self._real_paths[path] = real
+        return real
 
     def notices(self) -> list[Notice]:
         return [

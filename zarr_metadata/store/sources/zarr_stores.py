@@ -3,7 +3,6 @@
 zarr-python is never imported. If it made the store, then it is loaded already.
 """
 
-import asyncio
 import sys
 from collections.abc import Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -100,5 +99,7 @@ def _wait_for(work: Coroutine[Any, Any, Any]) -> Any:
     # A store's connections belong to the loop that first used them, which is zarr-python's.
     if zarr_loop := sys.modules.get("zarr.core.sync"):
         return zarr_loop.sync(work)
+    import asyncio
+
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()
