@@ -11,7 +11,7 @@ from zarr_metadata import limits
 from zarr_metadata.cli.lines import escaped
 from zarr_metadata.store import walk
 
-AGAIN = "consolidate the store again"
+AGAIN = "`zarr-metadata consolidate`"
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,14 @@ import signal
 import struct
 import subprocess
 import sys
+from types import MappingProxyType
 
 import pytest
 
 from tests.helpers import NAN, ZGROUP, array, encoded, envelope, group, write, zarray, zmetadata
 from zarr_metadata import limits
 from zarr_metadata.json_values.text import Text
-from zarr_metadata.store import StoreError, drafts, read_hierarchy, repair_hierarchy, target
+from zarr_metadata.store import StoreError, drafts, read_hierarchy, repair_hierarchy, repairing
 
 
 def v3(fill):
@@ -128,9 +129,12 @@ def test_a_link_stays_a_link(tmp_path):
     assert (tmp_path / "zarr.json").is_symlink() and read_hierarchy(tmp_path).valid
 
 
-def test_only_local_files_are_written():
-    with pytest.raises(StoreError, match="local directory"):
-        repair_hierarchy(saved(v3(NAN)), write=True)
+def test_a_mapping_is_written_unless_it_is_read_only():
+    files = saved(v3(NAN))
+    with pytest.raises(StoreError, match="mutable mapping"):
+        repair_hierarchy(MappingProxyType(files), write=True)
+    repair_hierarchy(files, write=True)
+    assert files == saved(v3("NaN"))
 
 
 def refused(store, root, why):
@@ -186,7 +190,7 @@ def test_a_hard_link_elsewhere_keeps_the_old_bytes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("owner", "name", "fill"), [(target, "write_plan", NAN), (os, "fsync", "NaN")]
+    ("owner", "name", "fill"), [(repairing, "write_plan", NAN), (os, "fsync", "NaN")]
 )
 def test_a_file_that_changed_is_left_alone(tmp_path, monkeypatch, owner, name, fill):
     write(tmp_path, saved(v3(NAN)))
@@ -232,7 +236,7 @@ def test_a_file_whose_access_cannot_be_kept_is_not_replaced(tmp_path, monkeypatc
         raise PermissionError("not permitted")
 
     write(tmp_path, v3(NAN))
-    monkeypatch.setattr(drafts, "_attributes", lambda p: {} if "draft" in p.name else {"a": b""})
+    monkeypatch.setattr(drafts, "_attributes", lambda p: {} if p.endswith(".draft") else {"a": b""})
     monkeypatch.setattr(os, "setxattr", refuse, raising=False)
     refused(tmp_path, tmp_path, "not permitted")
 

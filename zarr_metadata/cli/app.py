@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from zarr_metadata.cli.consolidate import consolidate
+from zarr_metadata.cli.convert import convert
 from zarr_metadata.cli.diff import diff
 from zarr_metadata.cli.info import info
 from zarr_metadata.cli.lines import say
@@ -20,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in validate, info, repair, diff, schema:
+for _command in validate, info, repair, consolidate, convert, diff, schema:
     app.command()(_command)
 
 
@@ -39,13 +41,14 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Check, show, repair and compare Zarr v2 and v3 metadata. No chunk is read or changed.
+    """Check, show, repair, convert and compare Zarr v2 and v3 metadata. No chunk is read or changed.
 
     \b
     Examples:
       zarr-metadata validate data.zarr
       zarr-metadata info s3://bucket/data.zarr --anonymous
       zarr-metadata repair data.zarr --write
+      zarr-metadata convert data.zarr --write
       zarr-metadata diff old.zarr new.zarr
       zarr-metadata validate --help
     """

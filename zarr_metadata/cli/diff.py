@@ -31,6 +31,7 @@ def diff(
     """List where two files or stores differ in meaning.
 
     Spelling does not count: the order of keys, spaces, or a default that is written out.
+    Nor does the format: a v2 node is compared with a v3 node as `convert` would write it.
 
     \b
     Examples:
@@ -43,7 +44,7 @@ def diff(
       1  They differ.
       2  One could not be read.
     """
-    settings, sides = settings_from(context, None, depth), []
+    settings, sides = settings_from(context, None, depth, chunk_keys=False), []
     errors: list[str] = []
     unchecked: list[str] = []
     for location in a, b:
@@ -57,7 +58,7 @@ def diff(
     if format == Format.json:
         listed = [
             {"path": d.path, "loc": d.loc, **json_members(a=d.a, b=d.b)}
-            | {"consolidated_in": d.consolidated_in}
+            | {"consolidated_in": d.consolidated_in, "breaks_chunks": d.breaks_chunks}
             for d in found
         ]
         same = not (found or errors)

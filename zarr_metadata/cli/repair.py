@@ -9,15 +9,16 @@ from zarr_metadata.cli import output
 from zarr_metadata.cli.lines import json_members, say, say_json
 from zarr_metadata.cli.options import Anonymous, Contexts, Format, Printing, Targets, settings_from
 from zarr_metadata.cli.outcome import Outcome
+from zarr_metadata.cli.plans import Write, show_whole_files
 from zarr_metadata.cli.running import PROBLEMS, UNREADABLE, progress, require_store, trying
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import JSON
-from zarr_metadata.store import RepairedFile
+from zarr_metadata.store import RepairedFile, StoreError, repairing
 from zarr_metadata.store.repair import Choice, choice_of
+from zarr_metadata.store.sources.sinks import sink_for
 from zarr_metadata.store.target import file_or_store_at
 from zarr_metadata.wording import count
 
-Write = Annotated[bool, typer.Option("--write", help="Make the changes in local files.")]
 Only = Annotated[
     list[str] | None,
     typer.Option(metavar="CODE", help="Make only this kind of repair. It may be repeated."),
@@ -46,7 +47,7 @@ def repair(
     anonymous: Anonymous = False,
     format: Printing = Format.text,
 ) -> None:
-    """Undo known bugs of the programs that write Zarr.
+    """Undo known bugs of the programs that write Zarr, and restore lost metadata files.
 
     It shows the changes, each with its code in brackets, and makes them only with --write.
 
@@ -67,16 +68,26 @@ def repair(
     files: list[tuple[str, RepairedFile]] = []
     for location in targets:
         with trying(location, outcome.errors), file_or_store_at(location, anonymous) as target:
+            if write and target.file == "-":
+                raise StoreError("cannot write to <stdin>: expected a file in a local directory")
+            sink = sink_for(location, target.source) if write else None
             with progress() as settings.progress:
-                result = target.repair(settings, choice, write=write)
+                result = repairing.repair(target, settings, choice, sink)
             named = [(target.name_of(file.key), file) for file in result.files]
             if format == Format.text:
+                show_whole_files(named)
                 output.show_changes(named)
             files += named
             outcome.add(target, require_store(target, result.hierarchy))
     if format == Format.json:
         report = output.report_json(outcome)
-        say_json({"written": write, "repairs": _as_json(files), "report": report})
+        say_json(
+            {
+                "written": write and bool(files or not outcome.errors),
+                "repairs": _as_json(files),
+                "report": report,
+            }
+        )
     else:
         _conclude(files, outcome, write)
     raise typer.Exit(UNREADABLE if outcome.errors else PROBLEMS if outcome.count("problem") else 0)
@@ -109,6 +120,10 @@ def _conclude(files: Sequence[tuple[str, RepairedFile]], outcome: Outcome, write
     done = f"{count(repairs, 'repair')} in {count(len(files), 'file')}"
     if repairs:
         say(f"Made {done}. After them:" if write else f"`--write` would make {done}. After them:")
+    elif outcome.count("problem"):
+        say("No repair applies to these problems.")
     elif not outcome.errors:
         say("Nothing to repair.")
+    if outcome.errors and not (outcome.nodes or outcome.entries):
+        return  # the errors have said what happened
     output.as_text(outcome)

@@ -26,7 +26,8 @@ def trying(location: str, errors: list[str]) -> Iterator[None]:
         )
         message = without_secrets_of([location], message)
         is_named = re.search(rf" {re.escape(name.rstrip('/'))}[/: ]", message)
-        if not (isinstance(error, StoreError) and is_named):
+        is_write = message.startswith(("cannot write ", "cannot change ", "cannot remove "))
+        if not (isinstance(error, StoreError) and (is_named or is_write)):
             message = f"cannot check {name}: {message}"
         errors.append(message)
         say(("error: ", "red"), message, error=True)

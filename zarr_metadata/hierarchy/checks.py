@@ -6,11 +6,11 @@ from itertools import islice
 from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.chunk_keys import problem_of
-from zarr_metadata.hierarchy.compare import between, model_of, shown
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model import paths
+from zarr_metadata.model.differences import model_of, node_differences, shown
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
@@ -117,7 +117,8 @@ def _stale(
             at = place_in_entries(path, node.record.kind, ())
             yield ValidationProblem(at, message, "missing_key", "missing_entry")
         elif model_of(node) is not None:  # else the node needs mending, and its problems say so
-            for loc, stored, found in between(node, copy):
+            for difference in node_differences(node, copy):
+                loc, stored, found = difference.loc, difference.a, difference.b
                 message = f"expected {shown(stored)}, as the node itself has, found {shown(found)}"
                 at = place_in_entries(path, copy.record.kind, loc)
                 given = None if found is UNSET else found
@@ -156,10 +157,10 @@ def _only_copies(
 
 def _stale_hint(only_copies: tuple[str, ...]) -> str:
     if not only_copies:
-        return "the consolidated metadata is stale: consolidate the store again"
+        return "the consolidated metadata is stale: `zarr-metadata consolidate` refreshes it"
     first, *rest = only_copies
     others = f" and {count(len(rest), 'other node')}" if rest else ""
     return (
         f"the consolidated metadata may be the only copy for {paths.named(first)}{others}: "
-        "keep it, and restore any lost files from it"
+        "keep it. `zarr-metadata repair` restores lost files from it"
     )

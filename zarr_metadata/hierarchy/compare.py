@@ -1,87 +1,23 @@
-"""Where nodes differ in meaning: between two stores, or from their consolidated copies."""
+"""Where nodes differ in meaning between two stores, of one format or of both."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
+from zarr_metadata.hierarchy.conversion import Upgrade, differences_across, format_of, in_v3
 from zarr_metadata.hierarchy.tree import NOT_READ, Hierarchy, depth_of, paths_below
-from zarr_metadata.json_values.compare import differences
-from zarr_metadata.json_values.views import JSON, UNSET, copied, fingerprint, text_of
+from zarr_metadata.json_values.views import JSON, UNSET, copied, text_of
 from zarr_metadata.model import ZarrV3NodeMetadataReading
-from zarr_metadata.model.document import Document
+from zarr_metadata.model.differences import Difference, node_differences
 from zarr_metadata.model.paths import key_of
-from zarr_metadata.model.read import read_tree
 from zarr_metadata.model.readings import NodeReading
-from zarr_metadata.problems import Loc
-from zarr_metadata.v3 import envelope
-from zarr_metadata.wording import place, printable, show
+from zarr_metadata.problems import MetadataValidationError
 
 
-def shown(value: object) -> str:
-    return "nothing" if value is UNSET else show(value)
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One place where two hierarchies differ in meaning.
-
-    Attributes:
-        path: The node's path.
-        loc: The place in the node's simplest spelling. It is empty if one side lacks the node.
-        a: The first side's value, or `UNSET` if it has none or leaves it at its default.
-        b: The same for the second side.
-        consolidated_in: The path of a group, if only readers of its consolidated metadata see this.
-    """
-
-    path: str
-    loc: Loc
-    a: JSON
-    b: JSON
-    consolidated_in: str | None = None
-
-    def __str__(self) -> str:
-        if not self.loc and UNSET in (self.a, self.b):
-            what = f"only in the {'second' if self.a is UNSET else 'first'}"
-        else:
-            what = f"{place(self.loc)}: {shown(self.a)} -> {shown(self.b)}"
-        if self.consolidated_in is not None:
-            what += f" (by the consolidated metadata of /{self.consolidated_in})"
-        return printable(f"/{self.path}: {what}")
-
-
-def between(a: NodeReading, b: NodeReading) -> Iterator[tuple[Loc, Any, Any]]:
-    """Where two nodes' readings differ. Those with problems have no meaning, only their text."""
-    left, right = a.record.tree, b.record.tree
-    if left is UNSET or right is UNSET or fingerprint(left) == fingerprint(right):
-        return
-    if (model_a := model_of(a)) is not None and (model_b := model_of(b)) is not None:
-        left, right = model_a.to_canonical_json(), model_b.to_canonical_json()
-    yield from differences(_own_members(a, left), _own_members(b, right))
-
-
-def model_of(node: NodeReading) -> Document | None:
-    """A node's model, whatever a policy thinks of it."""
-    if node.problems:
-        node = read_tree(node.record.kind, node.record.tree, node.context)
-    return node.metadata
-
-
-def _own_members(node: NodeReading, tree: object) -> object:
-    """Without empty attributes, and without a group's consolidated metadata, which is about others."""
-    if type(tree) is not dict:
-        return tree
-    about_others = envelope.KEY if node.node_type == "group" else None
-    return {k: v for k, v in tree.items() if k != about_others and (k, v) != ("attributes", {})}
-
-
-def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
-    """Each place where a reader would see two hierarchies differ, whatever their spelling.
-
-    First come the nodes, and then what else differs for a reader of consolidated metadata.
-    A node with problems is compared as it is written. One that is not JSON differs as a whole.
-    """
+def hierarchy_differences(a: Hierarchy, b: Hierarchy, upgrade: Upgrade) -> Iterator[Difference]:
+    """Each place where a reader would see two hierarchies differ. `diff_hierarchies` says more."""
     told = set()
-    for difference in _differences(a.nodes, b.nodes):
+    for difference in _differences(a.nodes, b.nodes, upgrade):
         told.add(_gist(difference))
         yield difference
     for path in sorted({*a.stops, *b.stops}):
@@ -90,10 +26,17 @@ def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
             yield Difference(path, ("below",), *below)
     depth = min((side.depth for side in (a, b) if side.depth is not None), default=None)
     sides = [(side, sorted(side.nodes)) for side in (a, b)]
+    v2_nodes = {p: n for side in (a, b) for p, n in side.nodes.items() if format_of(n) == 2}
+
+    def in_its_store(path: str, seen: Mapping[str, NodeReading]) -> dict[str, JSON]:
+        """A node's upgrade may depend on groups above the one that the reader opened."""
+        return upgrade(path, ChainMap(seen, v2_nodes))  # type: ignore[arg-type]
+
     for group in sorted({*a.consolidated, *b.consolidated}):
         if group and not (group in a.nodes and group in b.nodes):
             continue
-        for difference in _differences(*(_seen_from(group, *side) for side in sides)):
+        left, right = (_seen_from(group, *side) for side in sides)
+        for difference in _differences(left, right, in_its_store):
             is_in_reach = depth is None or depth_of(difference.path) <= depth
             if is_in_reach and (gist := _gist(difference)) not in told:
                 told.add(gist)
@@ -101,14 +44,22 @@ def diff_hierarchies(a: Hierarchy, b: Hierarchy) -> Iterator[Difference]:
 
 
 def _differences(
-    a: Mapping[str, NodeReading], b: Mapping[str, NodeReading]
+    a: Mapping[str, NodeReading], b: Mapping[str, NodeReading], upgrade: Upgrade
 ) -> Iterator[Difference]:
     for path in sorted({*a, *b}):
-        if all(path in side and side[path].record.tree is not UNSET for side in (a, b)):
-            for loc, left, right in between(a[path], b[path]):
-                yield Difference(path, loc, copied(left), copied(right))
+        if not all(path in side and side[path].record.tree is not UNSET for side in (a, b)):
+            left, right = _as_a_whole(a.get(path)), _as_a_whole(b.get(path))
+            has_chunks = path in a and a[path].node_type != "group"
+            yield Difference(path, (), left, right, breaks_chunks=has_chunks)
+        elif format_of(a[path]) == format_of(b[path]):
+            yield from node_differences(a[path], b[path], path)
         else:
-            yield Difference(path, (), _as_a_whole(a.get(path)), _as_a_whole(b.get(path)))
+            try:
+                one, other = (in_v3(path, side, upgrade) for side in (a, b))
+            except MetadataValidationError:
+                yield from node_differences(a[path], b[path], path)
+            else:
+                yield from differences_across(one, other, path)
 
 
 def _as_a_whole(node: NodeReading | None) -> JSON:

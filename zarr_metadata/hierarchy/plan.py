@@ -4,19 +4,24 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
+
+import msgspec
 
 from zarr_metadata.hierarchy.places import loc_in_node
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.parse import parse
 from zarr_metadata.json_values.text import Text
-from zarr_metadata.json_values.views import text_of
+from zarr_metadata.json_values.views import fingerprint, text_of
 from zarr_metadata.model.repairs.repair import Repair, applied, value_at
+from zarr_metadata.model.writer import JSONWriter, write_tree
 from zarr_metadata.problems import Loc
 from zarr_metadata.wording import count, place
 
 Hunk: TypeAlias = tuple[int, int, str, str, str]
+
+_ONE_LINE, _INDENTED = JSONWriter(), JSONWriter(indent=2)
 
 
 class PlanError(ValueError):
@@ -25,14 +30,47 @@ class PlanError(ValueError):
 
 @dataclass(frozen=True)
 class PlannedFile:
-    """A file's bytes as they are, and as they are to be."""
+    """A file's bytes as they are, and as they are to be.
+
+    Attributes:
+        key: Its key in the store.
+        before: Its bytes as they were, or None if it is new.
+        after: Its new bytes, or None if it is to be removed.
+        summary: What changes, in a few words.
+    """
 
     key: str
-    before: bytes = field(repr=False)
-    after: bytes = field(repr=False)
-    # Each change: where it starts and ends in the old text, its new text, why it is made, and
-    # a name that the same change in another node has too.
-    hunks: tuple[Hunk, ...] = field(repr=False, compare=False)
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
+    # Each edit: where it starts and ends in the old text, its new text, why it is made, and
+    # a name that the same edit in another node has too. A file that is written whole has none.
+    hunks: tuple[Hunk, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+    summary: str = field(default="", compare=False, kw_only=True)
+    # The key of the file that a new one is made from. Whoever may read that may read this.
+    origin: str = field(default="", repr=False, compare=False, kw_only=True)
+
+    @property
+    def action(self) -> Literal["create", "change", "remove"]:
+        """What is done to the file."""
+        return "create" if self.before is None else "remove" if self.after is None else "change"
+
+
+@dataclass(frozen=True, repr=False)
+class Plan:
+    """What `consolidate_hierarchy` and `convert_hierarchy` return.
+
+    Attributes:
+        files: The files to write or remove, in that order. There are none if all is done already.
+        notes: A sentence for each thing that some program will see differently afterwards.
+        opens_in: For a conversion, each implementation's outcome on the v2 and on the v3 metadata.
+    """
+
+    files: tuple[PlannedFile, ...]
+    notes: tuple[str, ...] = ()
+    opens_in: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Plan: {count(len(self.files), 'file')}, {count(len(self.notes), 'note')}>"
 
 
 @dataclass(frozen=True)
@@ -42,10 +80,11 @@ class RepairedFile(PlannedFile):
     Attributes:
         key: Its key in the store. A consolidated copy above the store has `../` in it.
         repairs: The changes, located in the file.
-        before: Its bytes as they were.
+        before: Its bytes as they were, or None if it was lost.
         after: Its bytes with the repairs made, and nothing else changed.
     """
 
+    after: bytes = field(repr=False)
     repairs: tuple[Repair, ...]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -83,8 +122,8 @@ def repaired_file(key: str, data: bytes, repairs: tuple[Repair, ...]) -> Repaire
     hunks = tuple(
         (*edit, _reason(parts[loc]), _likeness(parts[loc])) for loc, edit in edits.items()
     )
-    file = RepairedFile(key, data, text.edited(edits.values()), hunks, repairs)
-    verify(file, document)
+    file = RepairedFile(key, data, text.edited(edits.values()), repairs, hunks=hunks)
+    verify(file.after, document)
     return file
 
 
@@ -99,10 +138,29 @@ def _likeness(repairs: list[Repair]) -> str:
     return "; ".join(f"[{r.code}] {place(loc_in_node(r.loc))}" for r in repairs)
 
 
-def verify(file: PlannedFile, document: Mapping[str, Any]) -> None:
-    """Raise `PlanError` unless the file's new bytes read back as the document."""
-    tree, problems = load(file.after)
-    if problems or text_of(tree) != text_of(document):
+def spelled(document: Mapping[str, Any]) -> bytes:
+    """The text of a whole new file, indented as zarr-python does, and read back."""
+    try:
+        data = msgspec.json.format(write_tree(_ONE_LINE, document), indent=2)
+    except msgspec.DecodeError:  # it has a bare NaN, which only the slower way can indent
+        data = write_tree(_INDENTED, document)
+    verify(data, document)
+    return data
+
+
+def as_text(data: Any) -> Any:
+    """What a source gave for a file, as bytes also if a mapping holds it as parsed JSON."""
+    if data is None or type(data) is bytes:
+        return data
+    tree, problems = load(data)
+    return data if problems else write_tree(_INDENTED, tree)
+
+
+def verify(data: bytes, document: Mapping[str, Any]) -> None:
+    """Raise `PlanError` unless a file's new bytes read back as the document."""
+    tree, problems = load(data)
+    is_alike = not problems and fingerprint(tree) == fingerprint(document)
+    if not is_alike and (problems or text_of(tree) != text_of(document)):
         why = problems[0].message if problems else "it is another document"
         raise PlanError(f"its new text does not read back: {why}")
 
@@ -111,7 +169,7 @@ def diff_lines(name: str, file: PlannedFile) -> Iterator[str]:
     """A diff for people, with long lines cut. Each line begins with `-`, `+`, `@` or a space."""
     yield f"--- {name}"
     yield f"+++ {name}"
-    text = Text(file.before)
+    text = Text(file.before or b"")
     for start, end, new, reason, _ in sorted(file.hunks):
         yield f"@@ line {text.position(start)[0]} @@ {reason}"
         head, tail = text.around(start, end)

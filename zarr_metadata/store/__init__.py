@@ -1,35 +1,44 @@
-"""Whole hierarchies, v2 or v3: checking, repairing and comparing them."""
+"""Whole hierarchies, v2 or v3: checking, repairing, comparing, consolidating and converting them."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from zarr_metadata.definition.several import Contexts
-from zarr_metadata.hierarchy.compare import Difference, diff_hierarchies
-from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
+from zarr_metadata.hierarchy.plan import Plan, PlannedFile, RepairedFile, RepairedHierarchy
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.json_values.views import JSON
+from zarr_metadata.model.differences import Difference
 from zarr_metadata.pickles import publish
 from zarr_metadata.policy import Policy
+from zarr_metadata.store.consolidating import consolidate
+from zarr_metadata.store.converting import convert
+from zarr_metadata.store.formats import diff_hierarchies
 from zarr_metadata.store.repair import choice_of
+from zarr_metadata.store.repairing import repair
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Location, Source, StoreError
+from zarr_metadata.store.sources.sinks import sink_for
 from zarr_metadata.store.target import store_at
 
 __all__ = [
     "Difference",
     "Hierarchy",
+    "Plan",
+    "PlannedFile",
     "RepairedFile",
     "RepairedHierarchy",
     "Source",
     "StoreError",
+    "consolidate_hierarchy",
+    "convert_hierarchy",
     "diff_hierarchies",
     "read_hierarchy",
     "read_hierarchy_async",
     "repair_hierarchy",
 ]
 
-publish(__name__, Difference, Hierarchy, RepairedFile, RepairedHierarchy)
+publish(__name__, Difference, Hierarchy, Plan, PlannedFile, RepairedFile, RepairedHierarchy)
 # `publish` would leave these in `sources`, which is not public.
 Source.__module__ = StoreError.__module__ = __name__
 
@@ -92,19 +101,65 @@ def repair_hierarchy(
     anonymous: bool = False,
     storage_options: Mapping[str, Any] | None = None,
 ) -> RepairedHierarchy:
-    """Work out the repairs of a store's files, and with `write` make them in a local directory.
+    """Work out the repairs of a store's files, and with `write` make them.
 
-    Each file is replaced in one step. Consolidated copies are repaired too, also in groups above.
+    Each file is replaced in one step. Consolidated copies are repaired too, also in groups above,
+    and lost files are restored from them.
     `null_fill` takes the place of a null v3 fill value in each array whose data type it fits,
     unless the array or a copy of it has another value. `only` and `skip` choose repairs by their
     codes. `policy` applies to the `hierarchy` that is returned, and changes no repair.
 
     Raises:
-        StoreError: A read or a write failed, or `write` was asked of a store that is not local or
+        StoreError: A read or a write failed, or `write` was asked of a read-only store or
             of a file that a link leads out of the store to.
         TypeError: `context` is no context, or `policy` no policy.
         ValueError: `null_fill` is not a JSON value, or no repair has one of the codes.
     """
     settings, choice = Settings(context, policy), choice_of(only, skip, null_fill)
     with store_at(store, anonymous, storage_options) as target:
-        return target.repair(settings, choice, write=write)
+        return repair(target, settings, choice, sink_for(store, target.source) if write else None)
+
+
+def consolidate_hierarchy(
+    store: Location,
+    context: Contexts = None,
+    *,
+    write: bool = False,
+    anonymous: bool = False,
+    storage_options: Mapping[str, Any] | None = None,
+) -> Plan:
+    """Plan fresh consolidated metadata for a store of either format, and with `write` write it.
+
+    Groups below the root that have consolidated metadata of their own get it refreshed too.
+
+    Raises:
+        MetadataValidationError: A node has problems, or an entry that would go may be the only copy
+            of a node's metadata. Nothing was written. A location begins with the key of a file.
+        StoreError: The store could not be read whole, or could not be written.
+    """
+    settings = Settings(context, chunk_keys=False)
+    with store_at(store, anonymous, storage_options) as target:
+        return consolidate(target, settings, sink_for(store, target.source) if write else None)
+
+
+def convert_hierarchy(
+    store: Location,
+    context: Contexts = None,
+    *,
+    write: bool = False,
+    remove_v2: bool = False,
+    anonymous: bool = False,
+    storage_options: Mapping[str, Any] | None = None,
+) -> Plan:
+    """Plan a `zarr.json` beside each v2 node's files, and with `write` write them, the root's last.
+
+    No chunk is touched. With `remove_v2`, the v2 files go once the v3 store has been read back.
+
+    Raises:
+        MetadataValidationError: A node has problems or no v3 form, or a `zarr.json` that means
+            something else. Nothing was written. A location begins with the key of a file.
+        StoreError: The store could not be read whole, or could not be written.
+    """
+    with store_at(store, anonymous, storage_options) as target:
+        sink = sink_for(store, target.source) if write else None
+        return convert(target, Settings(context), sink, remove_v2=remove_v2)

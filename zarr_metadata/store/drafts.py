@@ -1,4 +1,4 @@
-"""Replacing a local file in one step, by way of a draft that gives the same access to it.
+"""Writing a local file in one step, by way of a draft that gives the same access to it.
 
 A draft has one fixed name, so that a leftover is found without listing every array's chunks. Its writer
 holds a lock on it, which the system drops when the writer dies. Only the holder of that lock
@@ -13,61 +13,88 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+if sys.platform != "win32":
+    import fcntl
 
 NAME = ".zarr-metadata.draft"
 _BUSY = f"another run is writing here (if none is, remove {NAME})"
 
 
 @contextmanager
-def replacing(path: Path, data: bytes) -> Iterator[None]:
-    """Write a draft of the file. It takes the file's place when the block ends without an error."""
-    draft = path.with_name(NAME)
-    remove_if_abandoned(draft)
-    _remove_old_drafts(path.parent, data)
-    try:
-        # Until it has the file's permissions, it has none for others, whatever the folder's ACL.
-        file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
-    except FileExistsError:
-        raise OSError(_BUSY) from None
-    with file:
+def replacing(path: str, data: bytes, origin: str | None = None) -> Iterator[None]:
+    """Write a draft of the file. It takes the file's place when the block ends without an error.
+
+    A new file has an `origin`, which is the file that it was made from and gets its access from.
+    """
+    folder = os.path.dirname(path)
+    draft = f"{folder}{os.sep}{NAME}"
+    if origin is None:
+        _remove_old_drafts(folder, data)
+    with _created(draft) as file:
+        status = os.fstat(file.fileno())
         try:
-            is_ours = _lock(file.fileno(), draft)
+            is_ours = _lock(file.fileno()) and _is_at(draft, status)
         except OSError:  # this file system has no locks, so no other run removes the draft either
             is_ours = True
         if not is_ours:
             raise OSError(_BUSY)
-        status = os.fstat(file.fileno())
         try:
             file.write(data)
             file.flush()
-            _copy_access(path, draft)
-            os.fsync(file.fileno())
+            _copy_access(origin or path, draft, status, is_new=origin is not None)
+            # Waiting for the disk is most of a write's time. If the power fails, a new file may be
+            # empty, but its origin is still there: see `flush_new_files`.
+            if origin is None or sys.platform == "win32":
+                os.fsync(file.fileno())
             yield
             if sys.platform == "win32":  # which cannot rename an open file
                 file.close()
             os.replace(draft, path)
-        finally:
+        except BaseException:
             if sys.platform == "win32":
                 file.close()
             if _is_at(draft, status):
-                draft.unlink()
+                os.unlink(draft)
+            raise
 
 
-def remove_if_abandoned(draft: Path) -> None:
+def flush_new_files() -> None:
+    """Wait until new files are on the disk, as they must be before their origins are removed."""
+    if sys.platform != "win32":
+        os.sync()
+
+
+def _created(draft: str) -> BinaryIO:
+    def create() -> BinaryIO:
+        # Until it has the file's permissions, it has none for others, whatever the folder's ACL.
+        return open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+    with suppress(FileExistsError):
+        return create()
+    remove_if_abandoned(draft)
+    try:
+        return create()
+    except FileExistsError:
+        raise OSError(_BUSY) from None
+
+
+def remove_if_abandoned(draft: str) -> None:
     """Remove a draft if it is sure that its writer is dead."""
     with suppress(OSError):
-        if not stat.S_ISREG(draft.lstat().st_mode):
+        if not stat.S_ISREG(os.lstat(draft).st_mode):
             return
         if sys.platform == "win32":  # which refuses while the writer has it open
-            draft.unlink()
+            os.unlink(draft)
             return
         # NFS locks only a file that is open for writing.
-        with draft.open("r+b" if os.access(draft, os.W_OK) else "rb") as file:
-            if _lock(file.fileno(), draft):
-                draft.unlink()
+        with open(draft, "r+b" if os.access(draft, os.W_OK) else "rb") as file:
+            if _lock(file.fileno()) and _is_at(draft, os.fstat(file.fileno())):
+                os.unlink(draft)
 
 
-def _remove_old_drafts(folder: Path, data: bytes) -> None:
+def _remove_old_drafts(folder: str, data: bytes) -> None:
     """Remove what a killed run of 0.1.0 left: a file of its naming that holds the start of `data`."""
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
@@ -78,36 +105,44 @@ def _remove_old_drafts(folder: Path, data: bytes) -> None:
                     path.unlink()
 
 
-def _lock(handle: int, draft: Path) -> bool:
-    """Lock an open draft. False if another run has it, or has removed it meanwhile."""
+def _lock(handle: int) -> bool:
+    """Lock an open draft. False if another run has it. Another may also have removed it meanwhile."""
     if sys.platform != "win32":
-        import fcntl
-
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
-    return _is_at(draft, os.fstat(handle))
+    return True
 
 
-def _is_at(path: Path, status: os.stat_result) -> bool:
+def _is_at(path: str, status: os.stat_result) -> bool:
     try:
-        return os.path.samestat(path.lstat(), status)
+        return os.path.samestat(os.lstat(path), status)
     except FileNotFoundError:
         return False
 
 
-def _copy_access(old: Path, new: Path) -> None:
-    """Give a file another's owner, group, extended attributes, ACL and mode, or raise `OSError`."""
-    wanted, has = old.stat(), new.stat()
+def _copy_access(old: str, new: str, has: os.stat_result, *, is_new: bool) -> None:
+    """Give a file another's owner, group, extended attributes, ACL and mode, or raise `OSError`.
+
+    A new file takes nobody's access away, so it may stay its writer's. Of extended attributes it
+    gets only the ACL, since others, such as a checksum, are about the old file.
+    """
+    wanted = os.stat(old)
+    mode = stat.S_IMODE(wanted.st_mode)
     if wanted.st_gid != has.st_gid:
-        os.chown(new, -1, wanted.st_gid)
+        try:
+            os.chown(new, -1, wanted.st_gid)
+        except PermissionError:
+            if not is_new:
+                raise
+            mode = mode & ~0o070 | (mode & 0o007) << 3  # the writer's group is like anyone else
     if wanted.st_uid != has.st_uid:
         try:
             os.chown(new, wanted.st_uid, -1)
         except PermissionError:
             # Only root gives files away. Someone who may write the file gains nothing by owning it.
-            if not os.access(old, os.W_OK):
+            if not (is_new or os.access(old, os.W_OK)):
                 raise
     attributes, inherited = _attributes(old), _attributes(new)
     for name in inherited.keys() - attributes.keys():
@@ -115,13 +150,13 @@ def _copy_access(old: Path, new: Path) -> None:
             os.removexattr(new, name)
     # The ACL goes last, since it may take away the right to set the others.
     for name in sorted(attributes, key=lambda name: name.startswith("system.")):
-        if inherited.get(name) != attributes[name]:
+        if inherited.get(name) != attributes[name] and (name.startswith("system.") or not is_new):
             os.setxattr(new, name, attributes[name])
-    if new.stat().st_mode != wanted.st_mode:
-        new.chmod(stat.S_IMODE(wanted.st_mode))
+    if stat.S_IMODE(os.stat(new).st_mode) != mode:
+        os.chmod(new, mode)
 
 
-def _attributes(path: Path) -> dict[str, bytes]:
+def _attributes(path: str) -> dict[str, bytes]:
     """A file's extended attributes, among which is its ACL. Python gives them only on Linux."""
     try:
         names = os.listxattr(path) if hasattr(os, "listxattr") else []

@@ -1,14 +1,17 @@
 """Finding the files to repair. A node and its consolidated copies are repaired together."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from zarr_metadata import limits
+from zarr_metadata.hierarchy.chunk_keys import NESTED_CHUNKS
 from zarr_metadata.hierarchy.plan import PlanError, RepairedFile, repaired_file
+from zarr_metadata.hierarchy.restoring import LOST_FILE
 from zarr_metadata.json_values.load import load
-from zarr_metadata.json_values.views import JSON
+from zarr_metadata.json_values.views import JSON, UNSET
 from zarr_metadata.model import read_node_metadata_v2
 from zarr_metadata.model.paths import ZARR_JSON, ZARRAY, ZATTRS, ZMETADATA, key_of, may_lead_out
 from zarr_metadata.model.repairs.bugs import BUGS
@@ -42,7 +45,7 @@ class Choice(NamedTuple):
 
 def choice_of(only: Iterable[str] | None, skip: Iterable[str], null_fill: JSON) -> Choice:
     """Raises `ValueError` for a code that no repair has, or a fill value that is not JSON."""
-    known = {NULL_FILL, *(bug.code for bug in BUGS)}
+    known = {NULL_FILL, LOST_FILE, NESTED_CHUNKS, *(bug.code for bug in BUGS)}
     wanted, unwanted = (
         {codes} if isinstance(codes, str) else set(codes)
         for codes in (known if only is None else only, skip)
@@ -62,13 +65,16 @@ class Candidate(NamedTuple):
     source: BaseSource | None  # the store that has its nodes' other documents, if it is part of one
     folder: str  # its folder in that source
     covers: Callable[[str], bool] = lambda path: True  # whether to repair the node at this path
+    separators: Mapping[str, Repair] = {}  # for the source's arrays with nested chunks, by path
 
     @property
     def name(self) -> str:
         return self.key.rpartition("/")[2]
 
 
-def candidates_above(folder: str, *, and_below: bool) -> Iterator[Candidate]:
+def candidates_above(
+    folder: str, separators: Mapping[str, Repair], *, and_below: bool
+) -> Iterator[Candidate]:
     """The files beside and above a local node that may hold its copy, or those of nodes below it."""
     seen = set()
     # If a link leads to the node, there may be groups above the link and above the node itself.
@@ -79,7 +85,8 @@ def candidates_above(folder: str, *, and_below: bool) -> Iterator[Candidate]:
                 seen.add(real)
                 key = os.path.relpath(file, folder).replace(os.sep, "/")
                 covers = partial(_is_at_or_below, path, and_below)
-                yield Candidate(key, partial(source.get, name), source, "", covers)
+                from_above = {key_of(path, p).rstrip("/"): r for p, r in separators.items()}
+                yield Candidate(key, partial(source.get, name), source, "", covers, from_above)
 
 
 def _is_at_or_below(node: str, and_below: bool, path: str) -> bool:
@@ -94,6 +101,20 @@ def _reading_of(file: Candidate, data: bytes, settings: Settings) -> Any:
             files = {ZARRAY: data, ZATTRS: attributes}
             return read_node_metadata_v2(files, settings.context_for(2))
     return read_file(file.name, data, settings)
+
+
+def _separator_repairs(file: Candidate, reading: Any) -> Iterator[Repair]:
+    """Those for the file's array, or for its copies of arrays, that name no separator."""
+    if file.name == ZARRAY and file.folder in file.separators:
+        yield file.separators[file.folder]
+    elif file.name == ZMETADATA and file.separators:
+        for entry, copy in reading.nodes.items():
+            repair = file.separators.get(key_of(file.folder, entry).rstrip("/"))
+            if repair and copy.node_type == "array" and type(copy.record.tree) is dict:
+                before = copy.record.tree.get("dimension_separator", UNSET)
+                if before is None or before is UNSET:
+                    loc = "metadata", key_of(entry, ZARRAY), *repair.loc
+                    yield replace(repair, loc=loc, before=before)
 
 
 def repaired_files(
@@ -125,11 +146,18 @@ def repaired_files(
     for file in candidates:
         if file.name == ZATTRS or type(data := file.fetch()) is not bytes:
             continue
-        possible = choice.among(repairs_for(_reading_of(file, data, settings), null_fill))
+        reading = _reading_of(file, data, settings)
+        found = [*repairs_for(reading, null_fill), *_separator_repairs(file, reading)]
+        possible = choice.among(found)
         if repairs := tuple(repair for repair in possible if is_wanted(file, repair)):
             if (size := size + len(data)) > limits.DOCUMENT_BYTES:
                 most = f"{limits.DOCUMENT_BYTES // 2**20} MiB at once"
                 raise StoreError(f"cannot repair more than {most}: name a part of the store")
             with failing_as(f"change {file.key}", PlanError):
                 files.append(repaired_file(file.key, data, repairs))
-    return files
+    # Only a node that lacks its separator shows that its copies do, so those are written first.
+    return sorted(files, key=lambda file: not _gives_copies_separators(file))
+
+
+def _gives_copies_separators(file: RepairedFile) -> bool:
+    return file.key.endswith(ZMETADATA) and any(r.code == NESTED_CHUNKS for r in file.repairs)

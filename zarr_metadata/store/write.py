@@ -1,42 +1,151 @@
-"""Writing a plan into a local folder."""
+"""Writing a plan: into a local folder, or into any other store that takes keys."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
-from zarr_metadata.hierarchy.plan import PlannedFile
+from zarr_metadata.hierarchy.plan import PlannedFile, as_text
+from zarr_metadata.hierarchy.tree import depth_of
 from zarr_metadata.model.paths import ZARR_JSON, ZGROUP, ZMETADATA
 from zarr_metadata.store import drafts
 from zarr_metadata.store.sources import StoreError, failing_as
+from zarr_metadata.store.sources.base import require_inside
+from zarr_metadata.store.sources.errors import attempt
+from zarr_metadata.store.sources.sinks import Sink
+
+_CHANGED = "it has changed since it was read"
 
 
-def write_plan(folder: str, files: Sequence[PlannedFile], node_paths: Iterable[str]) -> None:
-    """Write the files, by their keys from a local folder, each in one step.
+def write_plan(sink: Sink, files: Sequence[PlannedFile], node_paths: Iterable[str]) -> None:
+    """Write or remove the files in their order, each in one step, and none that has changed.
 
-    Nothing is written if a file lies outside the store, has changed, or is in a read-only folder.
-    Drafts that a killed run left in the folders of the nodes are removed.
+    In a local folder, nothing is written if a file lies outside the store, has changed, or is in a
+    read-only folder. Drafts that a killed run left in the folders of the nodes are removed.
     """
-    roots = _roots(folder)
-    by_path: dict[Path, PlannedFile] = {}
+    done: list[PlannedFile] = []
+    if sink.folder is None:
+        check_plan(sink, files)
+        total, write = len(files), partial(_put_all, sink, files, done)
+    else:
+        folder = _Folder(sink.folder)
+        by_path = folder.checked(files)
+        folder.remove_abandoned_drafts(node_paths)
+        total, write = len(by_path), partial(folder.write_all, by_path, done)
+    try:
+        write()
+    except StoreError as error:
+        progress = f"{len(done)} of {total} files were written: run it again for the rest"
+        raise StoreError(f"{error} ({progress})") from error
+
+
+def check_plan(sink: Sink, files: Sequence[PlannedFile]) -> None:
+    """Raise a `StoreError` if it is clear beforehand that one of the files cannot be written."""
+    if sink.folder is not None:
+        _Folder(sink.folder).checked(files)
+        return
     for file in files:
-        path = _real_path(folder, file.key, roots)
-        if by_path.setdefault(path, file).after != file.after:
-            raise StoreError(f"cannot write {path}: its two names need different changes")
-        _check_unchanged(path, file)
-        if not os.access(path.parent, os.W_OK | os.X_OK):
-            raise StoreError(f"cannot write {path}: its folder is read-only")
-    for node in node_paths:
-        if os.path.lexists(draft := os.path.join(folder, node, drafts.NAME)):
-            real = Path(draft).parent.resolve()
-            if any(real.is_relative_to(root) for root in roots):
-                drafts.remove_if_abandoned(real / drafts.NAME)
-    for done, (path, file) in enumerate(by_path.items()):
-        try:
-            with failing_as(f"write {path}", OSError), drafts.replacing(path, file.after):
-                _check_unchanged(path, file)
-        except StoreError as error:
-            progress = f"{done} of {len(by_path)} files were written: run it again for the rest"
-            raise StoreError(f"{error} ({progress})") from error
+        require_inside(file.key)
+        if file.after is None and sink.delete is None:
+            raise StoreError(f"cannot remove {file.key}: the store has no method `delete`")
+
+
+def _put_all(sink: Sink, files: Sequence[PlannedFile], done: list[PlannedFile]) -> None:
+    def put(file: PlannedFile) -> None:
+        if as_text(sink.source.get(file.key)) != file.before:
+            raise StoreError(f"cannot write {file.key}: {_CHANGED}")
+        assert sink.put is not None
+        if file.after is not None:
+            attempt(f"write {file.key}", partial(sink.put, file.key, file.after))
+        elif sink.delete is not None:
+            attempt(f"remove {file.key}", partial(sink.delete, file.key))
+        done.append(file)
+
+    # Files of one name and depth may go in any order. The very first goes alone, since a check for
+    # a half-converted store looks for that one.
+    alike = groupby(files[1:], lambda file: (depth_of(file.key), file.key.rpartition("/")[2]))
+    pool = ThreadPoolExecutor(sink.source.workers)
+    each = pool.map if sink.source.workers > 1 else map
+    try:
+        for batch in files[:1], *(list(batch) for _, batch in alike):
+            list(each(put, batch))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+class _Folder:
+    """The local folder that a plan's keys start from."""
+
+    def __init__(self, path: str) -> None:
+        self.path, self.roots = os.path.abspath(path), _roots(path)
+        self.real_folder: Callable[[str], str] = cache(self._real_folder)
+
+    def checked(self, files: Sequence[PlannedFile]) -> dict[str, PlannedFile]:
+        """The files by their real paths, where links may give one file several keys."""
+        by_path: dict[str, PlannedFile] = {}
+        for file in files:
+            path = self._real_path(file)
+            if by_path.setdefault(path, file).after != file.after:
+                raise StoreError(f"cannot write {path}: its two names need different changes")
+            _check_unchanged(path, file)
+            parent = os.path.dirname(path)
+            if not os.access(parent, os.W_OK | os.X_OK) and os.path.exists(parent):
+                raise StoreError(f"cannot write {path}: its folder is read-only")
+        return by_path
+
+    def remove_abandoned_drafts(self, node_paths: Iterable[str]) -> None:
+        for node in node_paths:
+            if os.access(f"{self.path}/{node}/{drafts.NAME}", os.F_OK):
+                real = self.real_folder(os.path.normpath(f"{self.path}/{node}"))
+                if any(os.path.join(real, "").startswith(root) for root in self.roots):
+                    drafts.remove_if_abandoned(os.path.join(real, drafts.NAME))
+
+    def write_all(self, by_path: dict[str, PlannedFile], done: list[PlannedFile]) -> None:
+        # All folders come first: an entry whose folder is gone would pass for a deleted node.
+        for folder in {os.path.dirname(path) for path in by_path}:
+            if not os.access(folder, os.F_OK):
+                with failing_as(f"write {folder}", OSError):
+                    os.makedirs(folder, exist_ok=True)
+        if any(file.after is None for file in by_path.values()):
+            drafts.flush_new_files()
+        for path, file in by_path.items():
+            with failing_as(f"write {path}", OSError):
+                if file.after is None:
+                    _check_unchanged(path, file)
+                    os.unlink(path)
+                else:
+                    origin = f"{self.path}/{file.origin}" if file.before is None else None
+                    with drafts.replacing(path, file.after, origin):
+                        _check_unchanged(path, file)
+            done.append(file)
+
+    def _real_folder(self, path: str) -> str:
+        """Like `realpath`, but thousands of folders share the work on those above them."""
+        above, name = os.path.split(path)
+        if not name or os.name == "nt" or os.path.islink(path):
+            return os.path.realpath(path)
+        return os.path.join(self.real_folder(above), name)
+
+    def _real_path(self, file: PlannedFile) -> str:
+        """The file that a key leads to, so that a link stays a link. It must be the store's own.
+
+        To remove a link is to remove that, and not what it leads to.
+        """
+        named = os.path.normpath(f"{self.path}/{file.key}")
+        folder, name = os.path.split(named)
+        real = os.path.join(self.real_folder(folder), name)
+        if file.action == "change":
+            real = os.path.realpath(real)
+        for root in self.roots:
+            if real.startswith(root):
+                # A store may be a repository too. Then `.git/annex` and `.dvc/cache` lie inside it.
+                hidden = {n for n in real[len(root) :].split(os.sep)[:-1] if n.startswith(".")}
+                if hidden <= set(file.key.split("/")):
+                    return real
+        raise StoreError(f"cannot write {named}: a link leads out of the store, to {real}")
 
 
 def groups_above(folder: str) -> Iterator[tuple[str, str]]:
@@ -50,29 +159,31 @@ def groups_above(folder: str) -> Iterator[tuple[str, str]]:
         yield above, path
 
 
-def _roots(folder: str) -> set[Path]:
-    """The real folders whose files are the store's own: this one, and the groups above it."""
+def is_in_v2_group(folder: str) -> bool:
+    """Whether a local folder is a node of a v2 group."""
+    places = os.path.abspath(folder), os.path.realpath(folder)
+    return any(os.path.isfile(f"{os.path.dirname(place)}/{ZGROUP}") for place in places)
+
+
+def _roots(folder: str) -> set[str]:
+    """The real folders whose files are the store's own: this one, and the groups above it.
+
+    Each ends with a separator, so that a path lies in it if it starts with it.
+    """
     *_, (top, _) = groups_above(folder)
     store, real = Path(top).resolve(), Path(folder).resolve()
-    if not real.is_relative_to(store):  # the folder is named by way of a link out of its store
-        return {store}
-    return {store, *(Path(above) for above, _ in groups_above(str(real)))}
+    roots = {str(store)}
+    if real.is_relative_to(store):  # else the folder is named by way of a link out of its store
+        roots |= {above for above, _ in groups_above(str(real))}
+    return {os.path.join(root, "") for root in roots}
 
 
-def _real_path(folder: str, key: str, roots: set[Path]) -> Path:
-    """The file that a key leads to, so that a link stays a link. It must be the store's own."""
-    named = Path(os.path.abspath(os.path.join(folder, key)))
-    real = Path(os.path.realpath(named))
-    for root in roots:
-        if real.is_relative_to(root):
-            # A store may be a repository too. Then `.git/annex` and `.dvc/cache` lie inside it.
-            hidden = {name for name in real.relative_to(root).parent.parts if name.startswith(".")}
-            if hidden <= set(key.split("/")):
-                return real
-    raise StoreError(f"cannot write {named}: a link leads out of the store, to {real}")
-
-
-def _check_unchanged(path: Path, file: PlannedFile) -> None:
-    with failing_as(f"write {path}", OSError), path.open("rb") as old:
+def _check_unchanged(path: str, file: PlannedFile) -> None:
+    if file.before is None:
+        with failing_as(f"write {path}", OSError), suppress(FileNotFoundError):
+            os.lstat(path)
+            raise StoreError(f"cannot write {path}: {_CHANGED}")
+        return
+    with failing_as(f"write {path}", OSError), open(path, "rb") as old:
         if old.read(len(file.before) + 1) != file.before:
-            raise StoreError(f"cannot write {path}: it has changed since it was read")
+            raise StoreError(f"cannot write {path}: {_CHANGED}")

@@ -28,14 +28,14 @@ class Mapped(BaseSource):
                     f" of version 0 or 1, found {show(mapping['version'])}"
                 )
             mapping = mapping["refs"]  # `templates` and `gen` only say where chunks are
-        self._mapping = mapping
+        self.mapping = mapping
         # Asking any other mapping whether it has a key may read the value.
         self._known_keys: Collection[str] = mapping if isinstance(mapping, dict) else ()
 
     def get(self, key: str) -> Any:
         if not stays_inside(key) and key.rpartition("/")[0] not in self._listed:
             return None
-        return attempt(f"read {join(self.name, key)}", lambda: _contents(self._mapping.get(key)))
+        return attempt(f"read {join(self.name, key)}", lambda: _contents(self.mapping.get(key)))
 
     def folders(self, path: str) -> Iterable[str]:
         return self._index.get(path, ())
@@ -44,7 +44,7 @@ class Mapped(BaseSource):
         if path:
             return some_below(self._sorted_keys, path)
         # The store is one array, so nothing else has had to go through its keys.
-        keys = attempt("list the store", lambda: list(islice(self._mapping, SOME_KEYS)))
+        keys = attempt("list the store", lambda: list(islice(self.mapping, SOME_KEYS)))
         return [key for key in keys if isinstance(key, str)]
 
     def has(self, key: str) -> bool:
@@ -53,7 +53,7 @@ class Mapped(BaseSource):
     @cached_property
     def _index(self) -> dict[str, set[str]]:
         if not self._known_keys:
-            self._known_keys = attempt("list the store", lambda: dict.fromkeys(iter(self._mapping)))
+            self._known_keys = attempt("list the store", lambda: dict.fromkeys(iter(self.mapping)))
         return attempt("list the store", lambda: index_folders(self._known_keys, self.noticed))
 
     @cached_property

@@ -43,6 +43,14 @@ def exists(store: Any, key: str) -> bool:
     return True
 
 
+def put(store: Any, key: str, data: bytes) -> None:
+    store.put(key, data)
+
+
+def delete(store: Any, key: str) -> None:
+    store.delete(key)
+
+
 def signed_url(store: Any, url: str) -> str:
     """Any URL of an S3 bucket, signed with the credentials that the store has or can find."""
     import obstore

@@ -31,12 +31,12 @@ class ZarrStore(Remote):
         self.is_near = is_local
 
     def fetch(self, key: str) -> Any:
-        return attempt(f"read {key}", lambda: _wait_for(self._get(join(self._root, key))))
+        return attempt(f"read {key}", lambda: wait_for(self._get(join(self._root, key))))
 
     def list_folders(self, path: str) -> Iterable[str]:
         folder = join(self._root, path).rstrip("/")
         names: set[str] = attempt(
-            f"list {path or 'the store'}", lambda: _wait_for(self._list(folder))
+            f"list {path or 'the store'}", lambda: wait_for(self._list(folder))
         )
         # The protocol does not tell files from folders. Any other file looks like an empty folder,
         # though fsspec lists it as holding its own path.
@@ -50,7 +50,7 @@ class ZarrStore(Remote):
 
     async def _get(self, key: str) -> bytes | None:
         try:
-            buffer = await self._store.get(key, prototype=_buffer_prototype())
+            buffer = await self._store.get(key, prototype=buffer_prototype())
         except Exception as error:
             if "invalid zarr key format" in str(error):  # Icechunk can hold no such key
                 return None
@@ -88,13 +88,13 @@ def finished_zip_path(store: Any) -> Any:
     return store.path if is_zip and (store.read_only or not is_open) else None
 
 
-def _buffer_prototype() -> Any:
+def buffer_prototype() -> Any:
     if buffers := sys.modules.get("zarr.core.buffer"):
         return buffers.default_buffer_prototype()
     return SimpleNamespace(buffer=SimpleNamespace(from_bytes=bytes))
 
 
-def _wait_for(work: Coroutine[Any, Any, Any]) -> Any:
+def wait_for(work: Coroutine[Any, Any, Any]) -> Any:
     """Run a coroutine on another thread, since this one may be running an event loop."""
     # A store's connections belong to the loop that first used them, which is zarr-python's.
     if zarr_loop := sys.modules.get("zarr.core.sync"):

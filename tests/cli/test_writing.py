@@ -1,0 +1,70 @@
+"""The commands that write."""
+
+import json
+
+import pytest
+
+from tests.helpers import ZGROUP, array, group, struct, zarray
+from tests.store.writing import consolidated, contents
+
+
+def store(count=9):
+    files = {".zgroup": ZGROUP} | {f"a{n}/.zarray": zarray(fill_value=1) for n in range(count)}
+    return {f"s/{key}": value for key, value in consolidated(files).items()}
+
+
+def test_convert_shows_a_folded_plan_and_writes_when_asked(run, tmp_path):
+    code, output = run("convert s", store())
+    assert code == 0 and len(contents(tmp_path)) == 11
+    assert output.count("the array in v3") == 3 and "and 6 more" in output
+    assert output.endswith("`--write` would create 10 files.\n")
+    result = json.loads(run("convert s --write --format json")[1])
+    assert result["written"] and result["opens_in"]["netcdf"]["after"] == "refuses"
+    on_disk = contents(tmp_path)
+    assert [on_disk[file["file"]].decode() == file["text"] for file in result["files"]] == [
+        True
+    ] * 10
+    assert run("convert s --write --remove-v2")[1].endswith("Removed 11 files.\n")
+    assert run("convert s --write") == (0, "Nothing to do.\n")
+
+
+@pytest.mark.parametrize("command", ["convert", "consolidate"])
+def test_a_refusal_names_the_node_and_is_escaped(run, command):
+    code, output = run(f"{command} s --write", store() | {"s/\x1b[2J/.zarray": zarray(order="X")})
+    assert code == 1 and "[2J/.zarray:" in output and "\x1b" not in output
+    assert "Nothing was written" in output
+    code, output = run(f"{command} s --write --format json")
+    assert code == 1 and json.loads(output)["problems"] and not json.loads(output)["written"]
+    code, output = run(f"{command} s/.zgroup")
+    assert code == 2 and "name the store" in output
+
+
+def test_the_hint_for_staleness_names_the_command_that_mends_it(run):
+    code, output = run("validate s", store() | {"s/new/.zgroup": ZGROUP})
+    assert code == 1 and "`zarr-metadata consolidate`" in output
+    code, output = run("consolidate s --write")
+    assert code == 0 and 'adds "new"' in output and run("validate s")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("data_type", "value", "why"),
+    [
+        ("float16", "-99999", "overflows float16"),
+        ("complex64", "[0,1e39]", "overflows complex64"),
+        (struct(x="float16"), '{"x":1e9}', "read as Infinity"),
+        ("float16", "1e-30", "read as 0"),
+        ("uint8", "-1", "at least 0 for uint8"),
+    ],
+)
+def test_a_fill_value_that_does_not_fit_is_refused_with_the_reason(run, data_type, value, why):
+    files = {"s/zarr.json": group(), "s/a/zarr.json": array(data_type=data_type, fill_value=None)}
+    code, output = run(f"repair s --write --null-fill {value}", files)
+    assert code == 1 and "No repair applies" in output
+    assert why in output.partition("was not put here: ")[2]
+
+
+def test_a_refused_write_says_what_happened(run, tmp_path):
+    run("--version", {"blob": array(dimension_names=None), "s/chunk": b""})
+    (tmp_path / "s/zarr.json").symlink_to("../blob")
+    code, output = run("repair s --write")
+    assert code == 2 and output.startswith("error: cannot write ") and "Checked" not in output
