@@ -198,11 +198,8 @@ def _reasons(metadata: object, names: Iterable[str]) -> Iterator[ValidationProbl
 
 def reasons_in(hierarchy: Hierarchy, names: Sequence[str]) -> Iterator[ValidationProblem]:
     """What keeps these implementations from opening a hierarchy, located in its files."""
-    for place, part in opened_parts(hierarchy):
-        if isinstance(part, Hierarchy):
-            yield from (in_folder(place, reason) for reason in _reasons(part, names))
-        else:
-            yield from under((place,), _reasons(part, names))
+    for part, place in opened_parts(hierarchy):
+        yield from (changed(reason, loc=place(reason.loc)) for reason in _reasons(part, names))
 
 
 def _new_among(

@@ -63,7 +63,7 @@ def test_a_problem_is_marked_in_its_line(run):
         ensure_ascii=False,
     )
     _, output = run("validate zarr.json", {"zarr.json": line})
-    headline, source, marks, _ = output.splitlines()
+    headline, source, marks, _, _ = output.splitlines()
     assert headline.startswith(
         f"zarr.json:1:{line.decode().index('7]') + 1}: [wrong_type] dimension_names[1]"
     )

@@ -1,7 +1,7 @@
 """Printing findings, and the changes of a plan."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
@@ -42,11 +42,34 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
+def where_it_opens(outcomes: Mapping[str, str]) -> str:
+    """One line with every implementation's outcome."""
+    leads = {
+        "opens": "Opens in",
+        "refuses": "Refused by",
+        "misreads": "Silently misread by",
+        "unknown": "Not known for",
+    }
+    sentences = []
+    for outcome, lead in leads.items():
+        if names := [name for name in outcomes if outcomes[name] == outcome]:
+            every = f"{'any' if outcome == 'unknown' else 'every'} measured implementation"
+            sentences.append(
+                f"{lead} {every if len(names) == len(outcomes) else ', '.join(names)}."
+            )
+    return " ".join(sentences)
+
+
 def _close(outcome: Outcome) -> None:
     for note in outcome.unchecked:
         say(("not checked: ", "yellow"), note)
     for name, is_valid, words in outcome.verdicts:
         say(f"{name}: ", ("valid", "green") if is_valid else ("invalid", "red"), f" ({words})")
+    if outcome.opens_in:
+        # Where there are problems, those are the reasons to look at first.
+        has_reasons = set(outcome.opens_in.values()) != {"opens"} and not outcome.count("problem")
+        why = " `zarr-metadata info` says why." if has_reasons else ""
+        say(where_it_opens(outcome.opens_in), why)
     say((outcome.summary(), "red" if outcome.count("problem") or outcome.errors else "green"))
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from zarr_metadata.hierarchy.findings import by_file
-from zarr_metadata.hierarchy.places import node_at, place_in_document
+from zarr_metadata.hierarchy.places import node_at, place_in_document, place_in_folder
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.model.paths import key_of, place_in_files
+from zarr_metadata.model.paths import place_in_files
 from zarr_metadata.problems import Loc, ValidationProblem, changed, under
 
 
@@ -45,8 +45,7 @@ def place_of_any(hierarchy: Hierarchy, loc: Loc) -> Loc:
 
 def in_folder(root: str, problem: ValidationProblem) -> ValidationProblem:
     """A problem of the store at a path, located in the folder that holds that store."""
-    key, *rest = problem.loc
-    return changed(problem, loc=(key_of(root, str(key)).rstrip("/"), *rest))
+    return changed(problem, loc=place_in_folder(root, problem.loc))
 
 
 def extended(

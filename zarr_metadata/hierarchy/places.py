@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zarr_metadata.model.entries import place_in_entries
-from zarr_metadata.model.paths import METADATA_FILES, ZATTRS, ZMETADATA
+from zarr_metadata.model.paths import METADATA_FILES, ZATTRS, ZMETADATA, key_of
 from zarr_metadata.problems import Loc
 from zarr_metadata.v3 import envelope
 
@@ -14,6 +14,11 @@ def place_in_document(document: Any, path: str, node: Any, loc: Loc, code: str =
     if document.record.entries is not None:
         return place_in_entries(path, node.record.kind, loc, code)
     return (envelope.KEY, *place_in_entries(path, node.record.kind, loc, code)) if path else loc
+
+
+def place_in_folder(root: str, loc: Loc) -> Loc:
+    """Where a place in the store at a path is in the folder that holds that store."""
+    return key_of(root, str(loc[0]) if loc else "").rstrip("/"), *loc[1:]
 
 
 def node_at(loc: Loc, nodes: Mapping[str, Any]) -> tuple[str, Loc] | None:

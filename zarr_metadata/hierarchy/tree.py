@@ -3,14 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias, TypeVar
 
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.findings import Positions, by_file
+from zarr_metadata.hierarchy.places import place_in_folder
 from zarr_metadata.model import ZarrV2ConsolidatedMetadataReading, ZarrV3ConsolidatedMetadataReading
 from zarr_metadata.model.hints import Finding
-from zarr_metadata.model.paths import ZARR_JSON, ZMETADATA, key_of
+from zarr_metadata.model.paths import ZARR_JSON, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.model.reports import outcomes_of, report_of, worst_of
 from zarr_metadata.problems import Loc, Report, ValidationProblem, changed
@@ -59,6 +60,10 @@ class Hierarchy:
     store_notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     # If all the nodes come from one file: its key and its reading.
     document: tuple[str, Any] | None = field(default=None, compare=False)
+    # Whether it is one v2 node of which a file was named, and so may lie anywhere in a store.
+    is_lone_node: bool = field(default=False, compare=False)
+    # Whether it is one v2 node that was named by a file, and so may be part of any store.
+    is_lone_node: bool = field(default=False, compare=False)
     # The format that had no context, if the other was given one.
     uncovered_format: int | None = field(default=None, compare=False)
 
@@ -66,6 +71,11 @@ class Hierarchy:
     def valid(self) -> bool:
         """Whether there are no problems."""
         return not self.problems
+
+    @property
+    def is_walked(self) -> bool:
+        """Whether it was read as a store, and not from one file that was named."""
+        return self.document is None and not self.is_lone_node
 
     def children(self, path: str = "") -> Mapping[str, NodeReading]:
         """Those of `nodes` that lie directly below a path, by their whole paths.
@@ -128,23 +138,36 @@ def findings_by_file(
         yield key, *file.placed(data, hierarchy.positions.get(key, {}))
 
 
-def opened_parts(hierarchy: Hierarchy) -> Iterator[tuple[str, Any]]:
-    """What readers open: each store by its path, and by its key each file with entries of its own.
+def opened_parts(hierarchy: Hierarchy) -> Iterator[tuple[Any, Callable[[Loc], Loc]]]:
+    """What readers open, each with the way from a place in it to a place in the hierarchy.
 
-    Those are consolidated entries whose nodes were not read, as past a depth limit.
+    That is the one document that was read, or else each store, and each file with consolidated
+    entries whose nodes were not read, as past a depth limit.
     """
-    yield from (hierarchy.stores or {"": hierarchy}).items()
+    if hierarchy.document is not None:
+        key, reading = hierarchy.document
+        yield reading, partial(_in_file, key)
+    elif hierarchy.is_lone_node:
+        node = hierarchy.nodes[""]
+        yield node, partial(place_in_files, "", node.record.kind)
+    else:
+        for root, store in (hierarchy.stores or {"": hierarchy}).items():
+            yield store, partial(place_in_folder, root)
     for group, copies in hierarchy.consolidated.items():
         if any(path and key_of(group, path) not in hierarchy.nodes for path in copies.nodes):
             if isinstance(copies, ZarrV2ConsolidatedMetadataReading):
-                yield key_of(group, ZMETADATA), copies
+                yield copies, partial(_in_file, key_of(group, ZMETADATA))
             else:
-                yield key_of(group, ZARR_JSON), hierarchy.nodes[group]
+                yield hierarchy.nodes[group], partial(_in_file, key_of(group, ZARR_JSON))
+
+
+def _in_file(key: str, loc: Loc) -> Loc:
+    return key, *loc
 
 
 def outcomes_in(hierarchy: Hierarchy) -> dict[str, str]:
     """From each implementation to the worst that it does with any part of a hierarchy."""
-    outcomes = worst_of(outcomes_of(part) for _, part in opened_parts(hierarchy))
+    outcomes = worst_of(outcomes_of(part) for part, _ in opened_parts(hierarchy))
     if any(problem.code == MISNAMED_CHUNKS for problem in hierarchy.problems):
         return worst_of([outcomes, dict.fromkeys(outcomes, "misreads")])
     return outcomes

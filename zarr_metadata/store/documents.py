@@ -120,7 +120,7 @@ def read_alone(name: str, data: object, get: Get, settings: Settings) -> Hierarc
         group = {ZGROUP: {"zarr_format": 2}} if files.keys() == {ZATTRS} else {}
         folder = _with_node("", 2, files | group, settings)
         folder.files = to_keep(files)
-        return checked(Survey({"": folder}))
+        return replace(checked(Survey({"": folder})), is_lone_node=True)
     reading = settings.checked(read_file(name, data, settings))
     has_copies = any(node is not reading for node in reading.nodes.values())
     notes = (stale_note(name),) if has_copies and name in METADATA_FILES else ()

@@ -2,12 +2,13 @@
 
 import os
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from zarr_metadata.conventions import with_conventions
 from zarr_metadata.hierarchy.adding import extended, with_positions
 from zarr_metadata.hierarchy.checks import checked
 from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
@@ -66,11 +67,16 @@ class Target:
             return new.get(key) or self.source.get(key)
 
         if self.file is None:
-            hierarchy = checked(Walk(self.source, get, settings).run())
+            survey = Walk(self.source, get, settings).run()
+            hierarchy = checked(survey)
         else:
+            survey = None
             hierarchy = read_alone(self.file, new.get(self.file, self.data), get, settings)
         hierarchy = replace(hierarchy, uncovered_format=settings.uncovered_format)
         hierarchy = _with_notices(hierarchy, self.source)
+        if settings.conventions:
+            was_searched = survey.was_searched if survey else lambda path: False
+            hierarchy = _beyond_the_specs(hierarchy, was_searched)
         for policy in settings.policies:
             hierarchy = with_rules_of_the_whole(policy, hierarchy)
         return with_positions(hierarchy, get)
@@ -113,6 +119,14 @@ class Target:
             and_below = self.file is None or len(hierarchy.nodes) > 1
             above = candidates_above(source.root, and_below=and_below)
             yield from (file for file in above if file.key not in keys)
+
+
+def _beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) -> Hierarchy:
+    """With what its conventions find, and the warnings for a store that is meant for xarray."""
+    from zarr_metadata.portability.xarray.mistakes import xarray_warnings
+
+    warnings = xarray_warnings(hierarchy, was_searched)
+    return extended(with_conventions(hierarchy, was_searched), warnings=warnings)
 
 
 def _with_notices(hierarchy: Hierarchy, source: BaseSource) -> Hierarchy:
