@@ -74,7 +74,7 @@ def _bad_dimensions(subject: Subject) -> Iterator[Loc]:
 
 
 def _root_array(subject: Subject) -> Iterator[Loc]:
-    root = subject.nodes.get("") if subject.hierarchy and not subject.hierarchy.document else None
+    root = subject.nodes.get("") if subject.hierarchy and subject.hierarchy.is_walked else None
     if root is not None and root.node_type == "array" and root.record.kind.format.number == 2:
         yield subject.place("", ())
 

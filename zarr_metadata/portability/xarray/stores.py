@@ -28,7 +28,7 @@ def store_reasons(subject: Subject) -> Iterator[Reason]:
 
 def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reason]]:
     hierarchy = subject.hierarchy
-    is_walked = hierarchy is not None and hierarchy.document is None
+    is_walked = hierarchy is not None and hierarchy.is_walked
     datasets = datasets_of(store.nodes, store.roots)
     for root in store.roots:
         if (node := store.nodes.get(root)) is None:
@@ -50,7 +50,7 @@ def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reas
 def _is_all_seen(subject: Subject, store: Store, root: str) -> bool:
     """Whether every node that xarray would read is among those that were read."""
     hierarchy = subject.hierarchy
-    if hierarchy is not None and hierarchy.document is None:
+    if hierarchy is not None and hierarchy.is_walked:
         # Such a note says that the walk ended at a depth, or that the store cannot be listed.
         has_gaps = any(note.startswith("nodes ") for note in hierarchy.unchecked)
         return root in store.copies or not (has_gaps or hierarchy.stops)
