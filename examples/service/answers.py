@@ -129,7 +129,7 @@ def _repaired(data: bytes, reading: ZarrNodeMetadataReading) -> tuple[bytes, tup
 
 
 def _repaired_file(key: str, data: bytes) -> tuple[bytes, tuple[Repair, ...]]:
-    files = repair_hierarchy({key: data}).files
+    files = repair_hierarchy({key: data}, skip=["lost_file"]).files
     return (files[0].after, files[0].repairs) if files else (data, ())
 
 
