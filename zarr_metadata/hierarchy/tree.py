@@ -60,8 +60,6 @@ class Hierarchy:
     store_notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     # If all the nodes come from one file: its key and its reading.
     document: tuple[str, Any] | None = field(default=None, compare=False)
-    # Whether it is one v2 node of which a file was named, and so may lie anywhere in a store.
-    is_lone_node: bool = field(default=False, compare=False)
     # Whether it is one v2 node that was named by a file, and so may be part of any store.
     is_lone_node: bool = field(default=False, compare=False)
     # The format that had no context, if the other was given one.
