@@ -14,3 +14,7 @@ def loaded_by(script):
 def test_the_report_of_a_v3_array_loads_no_codec_of_v2():
     script = "assert zm.read_metadata(zm.ZarrV3ArrayMetadata.create_default()).report().opens_in"
     assert not OF_V2 & loaded_by(script)
+
+
+def test_the_command_loads_no_event_loop():
+    assert "asyncio" not in loaded_by("import zarr_metadata.cli")

@@ -1,6 +1,5 @@
 """Whole hierarchies, v2 or v3: checking, repairing, comparing, consolidating and converting them."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -86,6 +85,8 @@ async def read_hierarchy_async(
     store: Location, context: Contexts = None, **options: Any
 ) -> Hierarchy:
     """`read_hierarchy`, without blocking the event loop."""
+    import asyncio
+
     return await asyncio.to_thread(read_hierarchy, store, context, **options)
 
 
