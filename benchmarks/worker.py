@@ -5,6 +5,7 @@ import json
 import resource
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import documents
@@ -12,6 +13,11 @@ import sides
 import stores
 
 WHOLE_STORES = "walk", "remote", "zip", "ome"
+SMALL_STORES = {
+    "walk": stores.on_disk,
+    "zip": stores.zipped,
+    "ome": partial(stores.distinct_plate, rows="A"),
+}
 WARM_UPS = {
     "v2": "v2",
     "to_v3": "v2",
@@ -25,13 +31,10 @@ def warm_ups(work, source):
     """Validators are built on first use. Other inputs do that, so that no timed one is cached."""
     if work not in WHOLE_STORES:
         return documents.make(WARM_UPS.get(work, "distinct"), 100, seed=-1)
-    if work == "ome":
-        stores.distinct_plate(small := Path(f"{source}-small"), 1, seed=-1, rows="A")
-        return [str(small)]
-    if work == "zip":
-        stores.zipped(small := Path(f"{source}-small"), 10, seed=-1)
-        return [str(small)]
-    return []
+    if work not in SMALL_STORES:
+        return []
+    SMALL_STORES[work](small := Path(f"{source}-small"), 5, seed=-1)
+    return [str(small)]
 
 
 def main(side, work, source):
