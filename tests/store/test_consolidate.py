@@ -5,7 +5,7 @@ import zarr
 
 from tests.helpers import NAN, ZGROUP, array, envelope, group, write, zarray, zmetadata
 from tests.store.writing import Keys, as_bytes, consolidated, contents, dataset, killed_runs, parsed
-from zarr_metadata import MetadataValidationError
+from zarr_metadata import MetadataValidationError, limits
 from zarr_metadata.store import StoreError, consolidate_hierarchy, read_hierarchy, repair_hierarchy
 
 pytestmark = pytest.mark.filterwarnings("ignore:Consolidated metadata", "ignore:.*fork")
@@ -171,3 +171,16 @@ def test_the_next_run_finishes_a_killed_one(tmp_path, files, command):
     for root in killed_runs(lambda step: write(tmp_path / str(step), files), run):
         run(root)
         assert contents(root) == contents(whole)
+
+
+def test_a_file_that_would_pass_a_limit_is_not_written(monkeypatch):
+    monkeypatch.setattr(limits, "ENTRIES", 5)
+    with pytest.raises(StoreError, match="would not be valid"):
+        consolidate_hierarchy(tree(3))
+
+
+@pytest.mark.parametrize("value", [b"NaN", b"1e999", b'"\\u00e9"', b"1" * 30, b"-0.0", b"1.0"])
+def test_an_unusual_value_is_copied_as_it_is(value):
+    store = as_bytes({".zgroup": ZGROUP, ".zattrs": b'{"n": %s}' % value})
+    (file,) = consolidate_hierarchy(store, write=True).files
+    assert b'"n": ' + value in file.after and read_hierarchy(store).valid

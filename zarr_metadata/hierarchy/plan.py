@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, TypeAlias
@@ -140,9 +141,16 @@ def _likeness(repairs: list[Repair]) -> str:
 
 def spelled(document: Mapping[str, Any]) -> bytes:
     """The text of a whole new file, indented as zarr-python does, and read back."""
+    # The quick way loses NaN, refuses huge numbers, and leaves other characters than ASCII as
+    # they are, which old readers refuse.
+    with suppress(PlanError, TypeError, ValueError, OverflowError):
+        if (data := msgspec.json.format(msgspec.json.encode(document), indent=2)).isascii():
+            verify(data, document)
+            return data
+    data = write_tree(_ONE_LINE, document)
     try:
-        data = msgspec.json.format(write_tree(_ONE_LINE, document), indent=2)
-    except msgspec.DecodeError:  # it has a bare NaN, which only the slower way can indent
+        data = msgspec.json.format(data, indent=2)
+    except msgspec.DecodeError:  # it has a bare NaN, which only the slowest way can indent
         data = write_tree(_INDENTED, document)
     verify(data, document)
     return data

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from zarr_metadata import limits
 from zarr_metadata.hierarchy.consolidation import consolidated_files, copies_at_risk, is_in_copies
 from zarr_metadata.hierarchy.plan import Plan, PlanError, PlannedFile
 from zarr_metadata.hierarchy.tree import Hierarchy
@@ -32,7 +33,7 @@ def consolidate(target: Target, settings: Settings, sink: Sink | None) -> Plan:
 def consolidation_of(
     hierarchy: Hierarchy, groups: Collection[str], snapshot: Snapshot, get: Get, settings: Settings
 ) -> list[PlannedFile]:
-    """The new consolidated metadata of these groups and of all that have some, read back.
+    """The new consolidated metadata of these groups and of all that have some.
 
     Raises:
         MetadataValidationError: A node has problems, or an only copy would be lost.
@@ -45,8 +46,10 @@ def consolidation_of(
         raise MetadataValidationError(problems)
     with failing_as("consolidate the store", PlanError):
         files = consolidated_files(hierarchy, groups, get)  # type: ignore[arg-type]
-    for file in files:
-        reading = read_file(file.key.rpartition("/")[2], file.after, settings)
-        for problem in reading.problems:  # such as that it passes a limit
+    # Faithful copies of valid nodes are valid, unless they are too many for one document.
+    layouts = (node.record.layout for node in hierarchy.nodes.values())
+    parts = sum(1 + (layout.declaration_count if layout else 0) for layout in layouts)
+    for file in files if parts > limits.ENTRIES else ():
+        for problem in read_file(file.key.rpartition("/")[2], file.after, settings).problems:
             raise StoreError(f"cannot write {file.key}, which would not be valid: {problem}")
     return files
