@@ -5,25 +5,23 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from zarr_metadata.conventions import with_conventions
 from zarr_metadata.hierarchy.adding import extended, with_positions
 from zarr_metadata.hierarchy.checks import checked
-from zarr_metadata.hierarchy.plan import RepairedFile, RepairedHierarchy
-from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
-from zarr_metadata.model.paths import METADATA_FILES, ZARR_JSON, key_of, may_lead_out
+from zarr_metadata.hierarchy.plan import RepairedFile
+from zarr_metadata.hierarchy.tree import Hierarchy
+from zarr_metadata.model.paths import METADATA_FILES
 from zarr_metadata.policy import with_rules_of_the_whole
 from zarr_metadata.problems import ValidationProblem
 from zarr_metadata.store.documents import file_bytes, read_alone
-from zarr_metadata.store.repair import Candidate, Choice, candidates_above, repaired_files
+from zarr_metadata.store.formats import with_both_formats
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import (
     BaseSource,
     Directory,
     Location,
-    StoreError,
     is_url,
     local_path,
     opened,
@@ -32,7 +30,6 @@ from zarr_metadata.store.sources import (
     split_url,
 )
 from zarr_metadata.store.walk import Walk
-from zarr_metadata.store.write import write_plan
 
 
 @dataclass(frozen=True)
@@ -77,48 +74,11 @@ class Target:
         if settings.conventions:
             was_searched = survey.was_searched if survey else lambda path: False
             hierarchy = _beyond_the_specs(hierarchy, was_searched)
+            if survey:
+                hierarchy = with_both_formats(hierarchy, self.source, get, settings)
         for policy in settings.policies:
             hierarchy = with_rules_of_the_whole(policy, hierarchy)
         return with_positions(hierarchy, get)
-
-    def repair(self, settings: Settings, choice: Choice, *, write: bool) -> RepairedHierarchy:
-        if write and (self.file == "-" or not isinstance(self.source, Directory)):
-            where = "<stdin>" if self.file == "-" else self.root or "this store"
-            why = "only files in a local directory are changed"
-            raise StoreError(f"cannot write to {where}: {why}")
-        hierarchy = self.read(settings)
-        files = repaired_files(self._candidates(hierarchy), settings, choice)
-        if write and isinstance(self.source, Directory):
-            paths = hierarchy.nodes if self.file is None else [""]
-            write_plan(self.source.root, files, paths)
-        if not files:
-            return RepairedHierarchy((), hierarchy)
-        after = self.read(settings, files)
-        # Problems are placed in the new text, which a dry run could not fetch again.
-        new = {file.key: file.after for file in files if file.key in after.files}
-        return RepairedHierarchy(tuple(files), replace(after, files={**after.files, **new}))
-
-    def _candidates(self, hierarchy: Hierarchy) -> Iterator[Candidate]:
-        """The files that may need repairs: nodes before the groups that have their copies."""
-        source = self.source if self.file in (None, *METADATA_FILES) else None
-        places = (
-            *(problem.loc for problem in hierarchy.problems),
-            *hierarchy.unclaimed_declarations,
-        )
-        # A sound consolidated copy needs no repair, but may contradict that of its node.
-        with_copies = (key_of(path, ZARR_JSON) for path in hierarchy.consolidated)
-        wanted = {self.file, *with_copies, *(loc[0] for loc in places)}
-        keys = {key: None for key in hierarchy.files if key in wanted}
-        if isinstance(source, Directory) and self.file:  # the nodes that the one file has copies of
-            nodes = {p: n for p, n in hierarchy.nodes.items() if not p or not may_lead_out(p)}
-            keys = {key_of(p, node.record.kind.file): None for p, node in nodes.items()} | keys
-        for key in sorted(keys, key=lambda key: -depth_of(key)):
-            fetch = partial(self.bytes_of, hierarchy, key)
-            yield Candidate(key, fetch, source, key.rpartition("/")[0])
-        if isinstance(source, Directory):
-            and_below = self.file is None or len(hierarchy.nodes) > 1
-            above = candidates_above(source.root, and_below=and_below)
-            yield from (file for file in above if file.key not in keys)
 
 
 def _beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) -> Hierarchy:
