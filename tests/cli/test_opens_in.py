@@ -32,7 +32,7 @@ def test_validate_has_one_line_and_info_the_reasons(run):
 def test_the_option_makes_problems(run):
     assert run("validate new --opens-in zarr-python", V3)[0] == 0
     code, output = run("validate new --opens-in zarr-python --opens-in zarr-python-2")
-    assert code == 1 and output.startswith("new/zarr.json:1:") and "[refused]" in output
+    assert code == 1 and output.startswith("new/zarr.json:2:") and "[refused]" in output
     code, output = run("validate new --opens-in napari")
     assert code == 2 and "expected one of zarr-python" in output
 

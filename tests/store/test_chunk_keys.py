@@ -35,9 +35,12 @@ def offer(request, tmp_path):
                 for key, value in files.items():
                     archive.writestr(key, value)
             return data
-        write(tmp_path, files)
         if request.param == "bucket":
-            return obstore.store.LocalStore(tmp_path)
+            bucket = obstore.store.MemoryStore()
+            for key, value in files.items():
+                bucket.put(key, value)
+            return bucket
+        write(tmp_path, files)
         return tmp_path if request.param == "directory" else zarr.storage.LocalStore(tmp_path)
 
     return offer
