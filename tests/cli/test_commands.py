@@ -42,7 +42,7 @@ from zarr_metadata.json_schema import (
             1,
             "consolidated_metadata.metadata.a",
         ),
-        ("zarr.json", b'{\n "a": tru}', 1, "zarr.json:2:10: [invalid_json]"),
+        ("zarr.json", b'{\n "a": tru}', 1, "zarr.json:2:7: [invalid_json]"),
         ("zarr.json", "{}".encode("utf-16"), 1, "UTF-8"),
         ("zarr.json", b"", 1, "found no text"),
         (".zarray", zarray(order="K"), 1, ".zarray:14:12: [not_allowed] order"),
@@ -244,7 +244,7 @@ def test_a_json_entry_has_its_place_and_hint(run):
     repairable, torn = report["problems"]
     keys = "file line column loc message kind code input repairable hint"
     assert repairable.keys() == set(keys.split()) and "repair" in repairable["hint"]
-    assert repairable["repairable"] and (torn["line"], torn["column"]) == (2, 10)
+    assert repairable["repairable"] and (torn["line"], torn["column"]) == (2, 7)
 
 
 def test_other_names_and_other_house_rules_are_not_folded(run, monkeypatch):
