@@ -11,6 +11,7 @@ import zarr
 
 from tests.helpers import ZGROUP, array, encoded, ext, grid, group, write, zarray
 from zarr_metadata.hierarchy.chunk_keys import separator_repairs
+from zarr_metadata.portability import opens_in
 from zarr_metadata.store import read_hierarchy
 
 V2, V3 = {".zarray": zarray()}, {"zarr.json": array()}
@@ -72,6 +73,9 @@ def test_misnamed_chunks(offer, path, node, keys, member, is_repairable):
     assert (problem.code, problem.repairable) == ("misnamed_chunks", is_repairable)
     assert problem.loc == (path + min(node), *filter(None, [member]))
     assert "opens" not in hierarchy.report().opens_in.values()
+    verdict = opens_in(hierarchy)["zarr-python"]
+    assert verdict.outcome == "misreads"
+    assert problem.loc in [reason.loc for reason in verdict.problems]
     repairs = {p: (r.loc, r.after) for p, r in separator_repairs(hierarchy).items()}
     assert repairs == ({path[:1]: (("dimension_separator",), "/")} if is_repairable else {})
     assert read_hierarchy(store, conventions=False).valid

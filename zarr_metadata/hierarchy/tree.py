@@ -165,10 +165,7 @@ def _in_file(key: str, loc: Loc) -> Loc:
 
 def outcomes_in(hierarchy: Hierarchy) -> dict[str, str]:
     """From each implementation to the worst that it does with any part of a hierarchy."""
-    outcomes = worst_of(outcomes_of(part) for part, _ in opened_parts(hierarchy))
-    if any(problem.code == MISNAMED_CHUNKS for problem in hierarchy.problems):
-        return worst_of([outcomes, dict.fromkeys(outcomes, "misreads")])
-    return outcomes
+    return worst_of(outcomes_of(part) for part, _ in opened_parts(hierarchy))
 
 
 def _separate_stores(folder: Hierarchy) -> dict[str, Hierarchy]:

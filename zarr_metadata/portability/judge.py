@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS
 from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.portability.alike import alike_nodes
 from zarr_metadata.portability.nodes import Node
@@ -14,6 +15,7 @@ from zarr_metadata.problems import Loc, ValidationProblem
 
 _BARE_NAN = "a bare NaN or Infinity, which JSON does not have"
 _QUOTE_IT = 'write it as a string, such as "NaN", or remove it'
+_MISNAMED = "chunks that are named otherwise than the metadata says"
 _BROKEN_TREE = {"no_node", "missing_parent", "child_of_array", "bad_node_name", "mixed_formats"}
 
 Shared = tuple[Sequence[str], Sequence[Reason]]
@@ -28,6 +30,11 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
         for problem in subject.problems
         if problem.code in _BROKEN_TREE or not subject.nodes
     ]
+    misnamed = [
+        Reason("misreads", problem.loc, _MISNAMED, problem.hint)
+        for problem in subject.problems
+        if problem.code == MISNAMED_CHUNKS
+    ]
     verdicts = {}
     for implementation in implementations:
         shared: list[Shared] = [(paths, list(n.reasons(implementation))) for paths, n in nodes]
@@ -38,6 +45,7 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
                 shared.append((paths, reasons))
         whole = [reason for rule in implementation.store_rules for reason in rule.reasons(subject)]
         whole += broken if implementation.reads_groups or not subject.nodes else []
+        whole += misnamed
         verdicts[implementation.name] = _verdict(implementation, subject, shared, whole)
     return verdicts
 
