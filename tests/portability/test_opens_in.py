@@ -174,3 +174,19 @@ def test_numpy_is_not_imported():
 
 def test_the_page_has_the_current_tables():
     assert table.PAGE.read_text("utf-8") == table.page(), "run python -m measure.table"
+
+
+@pytest.mark.parametrize("size", [1, 10_000])
+def test_a_byte_order_mark_counts_in_a_file_of_any_size(size, monkeypatch):
+    monkeypatch.setattr("zarr_metadata.store.walk.KEPT_BYTES", 0)
+    attributes = {"note": "x" * size}
+    group = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
+
+    def outcomes(encoding):
+        v3 = json.dumps(group).encode(encoding)
+        v2 = {".zgroup": b'{"zarr_format": 2}', ".zattrs": json.dumps(attributes).encode(encoding)}
+        readings = [read_node_metadata_v3(v3), read_node_metadata_v3(bytearray(v3))]
+        readings += [read_node_metadata_v2(v2), read_hierarchy({"zarr.json": v3})]
+        return {opens_in(reading)["zarrs"].outcome for reading in readings}
+
+    assert (outcomes("utf-8"), outcomes("utf-8-sig")) == ({"opens"}, {"refuses"})

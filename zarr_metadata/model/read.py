@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zarr_metadata.definition.context import Context
-from zarr_metadata.json_values.load import BYTES, load
+from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.record import DocumentKind, M, R, ReadingOf, Record
 from zarr_metadata.model.repairs.finding import marked_repairable
-from zarr_metadata.model.texts import SMALL_BYTES, keep_text, may_have_findings
+from zarr_metadata.model.texts import SMALL_BYTES, as_bytes, keep_text, needs_text
 from zarr_metadata.problems import Collector, MetadataValidationError, ValidationProblem, under
 from zarr_metadata.v3 import envelope
 
@@ -24,8 +24,8 @@ def read(kind: DocumentKind[R], value: object, context: object) -> R:
         reading = with_load_problems(reading, problems)
     if type(value) is bytes and len(value) <= SMALL_BYTES:
         vars(reading)["data"] = value
-    elif isinstance(value, BYTES) and may_have_findings(reading):
-        keep_text(reading, None, bytes(value))
+    elif (data := as_bytes(value)) is not None and needs_text(reading, data):
+        keep_text(reading, None, data)
     return reading
 
 

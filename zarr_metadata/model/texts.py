@@ -1,8 +1,10 @@
 """The bytes that a reading came from, which give its report lines and columns.
 
-A reading needs them only if it has something to place. A model never has them.
+A reading needs them only if it has something to place, or if they begin with a byte order mark,
+which some implementations refuse. A model never has them.
 """
 
+from codecs import BOM_UTF8
 from typing import Any
 
 from zarr_metadata.json_values.load import BYTES
@@ -20,13 +22,21 @@ def as_bytes(value: object) -> bytes | None:
     return bytes(value) if isinstance(value, BYTES) else None
 
 
+def has_bom(data: object) -> bool:
+    return type(data) is bytes and data.startswith(BOM_UTF8)
+
+
 def keep_text(reading: Any, name: str | None, data: object, attributes: object = None) -> None:
     """Tell a reading that has just been made where it came from."""
     state = reading.__dict__
     state["file_name"], state["data"], state["attributes_data"] = name, data, attributes
 
 
-def may_have_findings(reading: Any) -> bool:
+def needs_text(reading: Any, data: object, attributes: object = None) -> bool:
+    return has_bom(data) or has_bom(attributes) or _may_have_findings(reading)
+
+
+def _may_have_findings(reading: Any) -> bool:
     """Whether a reading's report may have something to place."""
     record = reading.record
     if reading.problems:
@@ -41,5 +51,6 @@ def may_have_findings(reading: Any) -> bool:
 
 def drop_needless_text(reading: Any) -> None:
     """Let go of a reading's bytes if there is nothing to place in them."""
-    if (reading.data or reading.attributes_data) and not may_have_findings(reading):
+    texts = reading.data, reading.attributes_data
+    if any(texts) and not needs_text(reading, *texts):
         keep_text(reading, reading.file_name, None)

@@ -9,7 +9,7 @@ from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.paths import ZATTRS
 from zarr_metadata.model.read import amended, read_tree, with_load_problems
 from zarr_metadata.model.record import DocumentKind, R, Record
-from zarr_metadata.model.texts import SMALL_BYTES, as_bytes, keep_text, may_have_findings
+from zarr_metadata.model.texts import SMALL_BYTES, as_bytes, keep_text, needs_text
 from zarr_metadata.problems import ValidationProblem, under, unknown_key, wrong_type
 
 BOTH = ValidationProblem((), "expected .zarray or .zgroup, found both", code="two_nodes")
@@ -32,7 +32,8 @@ def read_files(kind: DocumentKind[R], files: Any, context: object) -> R:
         attributes = None if attributes is UNSET else attributes
     reading: R = with_load_problems(read_joined(found[0], tree, attributes, context), problems)
     data, attributes_data = as_bytes(files[found[0].file]), as_bytes(files.get(ZATTRS))
-    if len(data or b"") + len(attributes_data or b"") <= SMALL_BYTES or may_have_findings(reading):
+    is_small = len(data or b"") + len(attributes_data or b"") <= SMALL_BYTES
+    if is_small or needs_text(reading, data, attributes_data):
         keep_text(reading, found[0].file, data, attributes_data)
     return reading
 

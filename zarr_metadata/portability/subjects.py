@@ -1,7 +1,6 @@
 """A reading, a model or a hierarchy as one thing to judge: nodes, and where their problems go."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -16,6 +15,7 @@ from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.read import consolidated_in, read_tree
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.record import Recorded
+from zarr_metadata.model.texts import has_bom
 from zarr_metadata.problems import Loc, ValidationProblem, under
 from zarr_metadata.v3 import envelope
 
@@ -30,7 +30,7 @@ class Subject:
         nodes: Each node's reading by its path. A lone node has the empty path.
         place: Takes a node's path and a place in its document, to the location that a user sees.
         problems: Those of the whole, as they were reported.
-        with_bom: The location of each file that begins with a byte order mark, if its bytes were kept.
+        with_bom: The location of each file that begins with a byte order mark.
         hierarchy: The hierarchy, if it is one.
     """
 
@@ -66,7 +66,7 @@ class Subject:
 
 def subject_of(metadata: object) -> Subject:
     if isinstance(metadata, Hierarchy):
-        marked: list[Loc] = [(key,) for key, data in metadata.files.items() if _has_bom(data)]
+        marked: list[Loc] = [(key,) for key, data in metadata.files.items() if has_bom(data)]
         place = partial(place_of, metadata)
         return Subject(metadata.nodes, place, metadata.problems, marked, metadata)
     if not isinstance(metadata, Recorded):
@@ -78,7 +78,7 @@ def subject_of(metadata: object) -> Subject:
     if not isinstance(metadata, Reading):
         reading = read_tree(record.kind, record.tree, record.context)
     texts = {(): reading.data, ("attributes",): reading.attributes_data}
-    marked = [loc for loc, data in texts.items() if _has_bom(data)]
+    marked = [loc for loc, data in texts.items() if has_bom(data)]
     nodes, copies = reading.nodes, consolidated_in(record)
     problems = tuple(under((envelope.KEY,), copies.problems)) if copies else reading.problems
     return Subject(
@@ -87,7 +87,3 @@ def subject_of(metadata: object) -> Subject:
         problems,
         marked,
     )
-
-
-def _has_bom(data: object) -> bool:
-    return type(data) is bytes and data.startswith(BOM_UTF8)

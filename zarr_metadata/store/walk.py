@@ -9,6 +9,7 @@ from zarr_metadata import limits
 from zarr_metadata.hierarchy.survey import Folder, Survey
 from zarr_metadata.hierarchy.tree import NOT_READ, depth_of
 from zarr_metadata.model.paths import key_of, may_lead_out, named
+from zarr_metadata.model.texts import has_bom
 from zarr_metadata.problems import ValidationProblem, past_limit
 from zarr_metadata.store.chunk_keys import misnamed_chunks
 from zarr_metadata.store.documents import Get, other_format, read_beside, read_folder, to_keep
@@ -85,7 +86,7 @@ class Walk:
         if self.settings.chunk_keys and folder.node and folder.node.node_type == "array":
             self.look_at_chunks(folder)
         self.source.charge(folder.results)
-        is_kept = self.has_room_for(folder.files)
+        is_kept = self.has_room_for(folder.files) or any(map(has_bom, folder.files.values()))
         folder.files = to_keep(folder.files) if is_kept else dict.fromkeys(folder.files)
         if folder.may_have_children and not self.is_at_depth(path):
             folder.subfolders = sorted(self.source.folders(path)) if self.source.can_list else []
