@@ -125,7 +125,7 @@ def test_repaired_text_reads_back_whatever_the_order_and_layout():
             document = group(consolidated_metadata=envelope({"a": document}))
         comma = rng.choice([",", ", ", "\r\n ,"])
         data = encoded(document, indent=rng.choice([None, 0, "\t"]), separators=(comma, ":"))
-        (file,) = repair_hierarchy({"zarr.json": data}).files
+        (file,) = repair_hierarchy({"zarr.json": data}, skip="lost_file").files
         reading = zm.read_repaired_node_metadata_v3(data).reading
         assert encoded(json.loads(file.after)) == encoded(reading.metadata.to_json())
 

@@ -204,3 +204,11 @@ def test_other_tools_use_the_same_keys(attributes):
 )
 def test_an_unknown_version_is_not_checked(files, version):
     assert findings(files) == ((), (), (f'OME-Zarr in the version "{version}", at the root',))
+
+
+@both
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("path", [-1, 1.5, ["a"]])
+def test_a_path_that_is_no_string_is_a_problem_and_raises_no_warning(version, path):
+    files = plate(version, {"path": path})
+    assert at(version, "well.images.0.path convention", "A/1/") in problems(files)

@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 from measure import table
+from tests import mutations
 from tests.portability.test_rules import CASES
 from zarr_metadata import (
     read_consolidated_metadata_v2,
@@ -160,6 +161,32 @@ def test_changed_documents_never_crash():
             holder[key] = deepcopy(rng.choice(values))
         for verdict in opens_in(read_hierarchy(stored(files)), SEVEN).values():
             assert bool(verdict.problems) == (verdict.outcome != "opens")
+
+
+def without_a_member(tree):
+    """Each copy of a tree that lacks one member, at any depth."""
+    if type(tree) is dict:
+        for key, value in tree.items():
+            yield {other: item for other, item in tree.items() if other != key}
+            yield from (tree | {key: less} for less in without_a_member(value))
+    elif type(tree) is list:
+        for at, item in enumerate(tree):
+            yield from ([*tree[:at], less, *tree[at + 1 :]] for less in without_a_member(item))
+
+
+def test_no_rule_needs_a_setting_that_may_be_left_out():
+    for document in (*mutations.V3, *(json.loads(t) for t in measured_texts("zarr.json"))):
+        for less in without_a_member(document):
+            for verdict in opens_in(read_node_metadata_v3(less), SEVEN).values():
+                assert bool(verdict.problems) == (verdict.outcome != "opens")
+    for text in measured_texts(".zarray"):
+        for less in without_a_member(json.loads(text)):
+            for verdict in opens_in(read_node_metadata_v2({".zarray": less}), SEVEN).values():
+                assert bool(verdict.problems) == (verdict.outcome != "opens")
+
+
+def measured_texts(name):
+    return [case["files"][name].lstrip("\ufeff") for case in CASES if name in case["files"]]
 
 
 def test_numpy_is_not_imported():

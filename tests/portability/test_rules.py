@@ -38,6 +38,17 @@ def scaled(astype):
     return v2(dtype=">f4", filters=[codec])
 
 
+def scaled_in_v3(**settings):
+    codecs = [
+        {
+            "name": "numcodecs.fixedscaleoffset",
+            "configuration": {"offset": 0, "scale": 2} | settings,
+        },
+        {"name": "bytes", "configuration": {"endian": "little"}},
+    ]
+    return ZarrV3ArrayMetadata.create_default(data_type="float32", codecs=codecs)
+
+
 def bitround(fill):
     codecs = [
         {"name": "bitround", "configuration": {"keepbits": 2}},
@@ -54,6 +65,7 @@ def bitround(fill):
             for name in ("zarr-python-2", "tensorstore", "zarrs", "netcdf")
         ),
         ("tensorstore", v2(dtype="|b1", fill_value=True), v2(dtype="|b1", fill_value=1), "refuses"),
+        ("zarrs", scaled_in_v3(dtype="<f4"), scaled_in_v3(), "refuses"),
         ("zarrs", scaled(">u2"), scaled("<u2"), "misreads"),
         ("zarrita", *(v2(dtype=dtype, fill_value="") for dtype in ("|S5", ">S5")), "misreads"),
         ("zarrs", *(v2(dtype=dtype, fill_value="AAAA") for dtype in ("|V3", "<V3")), "refuses"),

@@ -154,6 +154,24 @@ def test_a_missing_separator_is_written_in_every_copy(tmp_path, part):
     assert read_hierarchy(tmp_path).valid
 
 
+def test_the_default_separator_is_replaced_in_a_copy(tmp_path):
+    copies = zmetadata({".zgroup": ZGROUP, "a/.zarray": zarray(dimension_separator=".")})
+    write(tmp_path, {".zgroup": ZGROUP, ".zmetadata": copies, "a/.zarray": zarray(), "a/0/0": b"x"})
+    assert repair_hierarchy(tmp_path, write=True).hierarchy.valid
+    copy = parsed(contents(tmp_path), ".zmetadata")["metadata"]["a/.zarray"]
+    assert copy["dimension_separator"] == "/"
+
+
+def test_a_store_that_has_lost_files_is_not_said_to_open(tmp_path):
+    assert (
+        read_hierarchy(write(tmp_path, without_node_files())).report().opens_in["tensorstore"]
+        == "unknown"
+    )
+    assert (
+        repair_hierarchy(tmp_path, write=True).hierarchy.report().opens_in["tensorstore"] == "opens"
+    )
+
+
 @pytest.mark.parametrize(
     ("files", "command"),
     [

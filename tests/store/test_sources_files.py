@@ -116,7 +116,7 @@ def test_a_document_is_not_references(document):
         (zipped("zarr.json")[:-30], "not a zip file"),
         (b"PAR1....PAR1", "Parquet"),
         (encoded(group()), "one document"),
-        (b'{".zgroup": ', "as kerchunk references, expected"),
+        (b'{".zgroup": ', "as kerchunk references, an unfinished document"),
         ({"version": 2, "refs": {}}, "version 0 or 1, found 2"),
         ({".zgroup": "base64:a"}, "cannot read .zgroup"),
         (io.StringIO("{}"), "binary mode"),
@@ -125,3 +125,26 @@ def test_a_document_is_not_references(document):
 def test_a_file_that_is_no_store(node_files, location, reason):
     with pytest.raises(StoreError, match=reason):
         node_files(location)
+
+
+@pytest.mark.parametrize(
+    ("names", "outcome"),
+    [
+        (["zarr.json"], "opens"),
+        (["s.zarr/zarr.json"], "unknown"),
+        (["./zarr.json"], "unknown"),
+        (["zarr.json", "zarr.json"], "unknown"),
+    ],
+)
+def test_an_odd_zip_is_not_said_to_open(names, outcome):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in names:
+            archive.writestr(name, encoded(group()))
+    assert read_hierarchy(file.getvalue()).report().opens_in["zarr-python"] == outcome
+
+
+def test_xarrays_name_for_an_unnamed_array_gets_a_hint():
+    files = {"zarr.json": group(), "__xarray_dataarray_variable__/zarr.json": group()}
+    (problem,) = read_hierarchy(files).problems
+    assert problem.code == "bad_node_name" and "give the DataArray a name" in problem.hint

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from zarr_metadata import limits
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.record import DocumentKind
-from zarr_metadata.problems import Loc, ValidationProblem, expected
+from zarr_metadata.problems import Loc, ValidationProblem, changed, expected
 from zarr_metadata.wording import show
 
 ZARR_JSON = "zarr.json"
@@ -63,7 +63,10 @@ def bad_name_in(path: str, zarr_format: int) -> ValidationProblem | None:
     """The problem of the first name in a path that the format forbids."""
     for name in path.split("/"):
         if what := _wanted_of_name(name, zarr_format):
-            return expected((), "bad_node_name", what, name)
+            problem = expected((), "bad_node_name", what, name)
+            if name == "__xarray_dataarray_variable__":
+                return changed(problem, hint="give the DataArray a name before xarray writes it")
+            return problem
     return None
 
 

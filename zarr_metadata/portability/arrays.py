@@ -46,6 +46,11 @@ class Codec:
         return self.chain[self.chain.index(self) + 1 :]
 
     @property
+    def dtype(self) -> Any:
+        """The type that a filter is told to read. In v3 it may be left out, for what it receives."""
+        return self.settings.get("dtype") or self.typestr
+
+    @property
     def item_size(self) -> int:
         return typestrs.item_size(self.typestr)
 
@@ -152,7 +157,7 @@ def typestr_of(name: object) -> str:
 
 def _typestr_after(codec: Codec) -> str:
     if codec.id in ("delta", "fixedscaleoffset", "quantize"):
-        return typestr_of(codec.settings.get("astype") or codec.settings.get("dtype"))
+        return typestr_of(codec.settings.get("astype") or codec.dtype)
     if codec.id in ("astype", "cast_value"):
         return typestr_of(codec.settings.get("encode_dtype") or codec.settings.get("data_type"))
     return codec.typestr

@@ -91,14 +91,14 @@ transposed_index = codec("transpose", lambda c: c.is_in_index and moves_values(c
 
 def changes_type(delta: Codec) -> bool:
     """Whether delta stores another type than it is told to read."""
-    dtype = delta.settings["dtype"]
+    dtype = delta.dtype
     return typestr_of(delta.settings.get("astype") or dtype) != typestr_of(dtype)
 
 
 def other_byte_order(array: Array) -> Iterator[Loc]:
     """Each v2 fixedscaleoffset that stores its numbers in another byte order than the array's."""
     for found in array.named("fixedscaleoffset"):
-        stored = typestr_of(found.settings.get("astype") or found.settings["dtype"])
+        stored = typestr_of(found.settings.get("astype") or found.dtype)
         if stored[0] != "|" and (stored[0] == ">") != (array.typestr[0] == ">"):
             yield found.loc
 

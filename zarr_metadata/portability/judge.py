@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS
+from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS, Hierarchy
 from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.portability.alike import alike_nodes
 from zarr_metadata.portability.nodes import Node
@@ -15,7 +15,10 @@ from zarr_metadata.problems import Loc, ValidationProblem
 
 _BARE_NAN = "a bare NaN or Infinity, which JSON does not have"
 _QUOTE_IT = 'write it as a string, such as "NaN", or remove it'
-_MISNAMED = "chunks that are named otherwise than the metadata says"
+_ODD_ZIPS = {
+    "zip_outer_folder": "a store that is not at the top of its zip file",
+    "zip_duplicate_key": "a zip file that holds a key twice",
+}
 _BROKEN_TREE = {"no_node", "missing_parent", "child_of_array", "bad_node_name", "mixed_formats"}
 
 Shared = tuple[Sequence[str], Sequence[Reason]]
@@ -30,11 +33,7 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
         for problem in subject.problems
         if problem.code in _BROKEN_TREE or not subject.nodes
     ]
-    misnamed = [
-        Reason("misreads", problem.loc, _MISNAMED, problem.hint)
-        for problem in subject.problems
-        if problem.code == MISNAMED_CHUNKS
-    ]
+    of_the_files = list(_reasons_of_the_files(subject.hierarchy)) if subject.hierarchy else []
     verdicts = {}
     for implementation in implementations:
         shared: list[Shared] = [(paths, list(n.reasons(implementation))) for paths, n in nodes]
@@ -45,9 +44,21 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
                 shared.append((paths, reasons))
         whole = [reason for rule in implementation.store_rules for reason in rule.reasons(subject)]
         whole += broken if implementation.reads_groups or not subject.nodes else []
-        whole += misnamed
+        whole += of_the_files
         verdicts[implementation.name] = _verdict(implementation, subject, shared, whole)
     return verdicts
+
+
+def _reasons_of_the_files(hierarchy: Hierarchy) -> Iterator[Reason]:
+    """What is wrong with how the store lies in its files, whichever implementation reads it."""
+    for found in (*hierarchy.problems, *hierarchy.warnings):
+        if found.code == MISNAMED_CHUNKS:
+            what = "chunks that are named otherwise than the metadata says"
+            yield Reason("misreads", found.loc, what, found.hint)
+        elif found.code == "extra_entry" and hierarchy.only_copies:
+            yield Reason("unknown", found.loc, "a node that has lost its files", found.hint)
+        elif found.code in _ODD_ZIPS:
+            yield Reason("unknown", found.loc, _ODD_ZIPS[found.code])
 
 
 def _verdict(

@@ -112,7 +112,7 @@ def _separator_repairs(file: Candidate, reading: Any) -> Iterator[Repair]:
             repair = file.separators.get(key_of(file.folder, entry).rstrip("/"))
             if repair and copy.node_type == "array" and type(copy.record.tree) is dict:
                 before = copy.record.tree.get("dimension_separator", UNSET)
-                if before is None or before is UNSET:
+                if before in (None, UNSET, "."):  # zarr-python writes its default into a copy
                     loc = "metadata", key_of(entry, ZARRAY), *repair.loc
                     yield replace(repair, loc=loc, before=before)
 

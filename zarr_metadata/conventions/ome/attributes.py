@@ -117,6 +117,9 @@ def _relax(copy: dict[str, Any]) -> None:
             holder["path"] = (
                 re.sub("[^A-Za-z0-9]", lambda m: f"U{ord(m[0]):X}", holder["path"]) or "U"
             )
+    for field in objects(copy.get("well"), "images"):
+        if type(field.get("path", "")) is not str:  # yaozarrs would warn of its text
+            field["path"] = re.sub("[^A-Za-z0-9]", "U", str(field["path"]))
     for key in "plate", "well", "image-label":
         if type(member(copy.get(key), "version")) is str:
             del copy[key]["version"]

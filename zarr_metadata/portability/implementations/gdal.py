@@ -35,9 +35,7 @@ def _odd_delta(delta: Codec) -> bool:
 
 def _odd_scaling(codec: Codec) -> bool:
     stored = ("<f4", "<f8") if codec.id == "quantize" else ("|u1", "<u2", "<u4", "<f4")
-    return (
-        codec.settings["dtype"] not in ("<f4", "<f8") or codec.settings.get("astype") not in stored
-    )
+    return codec.dtype not in ("<f4", "<f8") or codec.settings.get("astype") not in stored
 
 
 def _early_index(shard: Codec) -> bool:

@@ -54,9 +54,7 @@ def _is_transposed(shard: Codec) -> bool:
 
 
 def _odd_delta(delta: Codec) -> bool:
-    return find.changes_type(delta) or typestr_of(delta.settings["dtype"]) != typestr_of(
-        delta.typestr
-    )
+    return find.changes_type(delta) or typestr_of(delta.dtype) != typestr_of(delta.typestr)
 
 
 def _big_endian_bool(array: Array) -> Iterator[Loc]:

@@ -26,14 +26,14 @@ def _cut_item(blosc: Codec) -> bool:
 
 
 def _scales_small_type(codec: Codec) -> bool:
-    types = codec.settings["dtype"], codec.settings.get("astype")
+    types = codec.dtype, codec.settings.get("astype")
     return any(name in ("|u1", "|i1", "<f2", ">f2") for name in types)
 
 
 def _rescaled_fill(array: Array) -> bool:
     """Whether the fill value comes back as another from fixedscaleoffset."""
     for codec in array.named("fixedscaleoffset") if array.fill is not None else ():
-        stored = typestr_of(codec.settings.get("astype") or codec.settings["dtype"])
+        stored = typestr_of(codec.settings.get("astype") or codec.dtype)
         if type(array.fill) not in (int, float):
             return stored[1] != "f" or find.is_hex(array.fill)
         if abs(array.fill) > 2**24:  # it computes in floats, which may not hold more
@@ -142,6 +142,11 @@ ZARRS = Implementation(
         rules=[
             *_BOTH,
             refuses("zstd with no checksum", find.left_out("zstd", "checksum"), "write false"),
+            refuses(
+                "fixedscaleoffset with no dtype",
+                find.left_out("fixedscaleoffset", "dtype"),
+                "write the type that it receives",
+            ),
             refuses("transposed strings", _transposed_strings),
             refuses(
                 "a transposed scalar",

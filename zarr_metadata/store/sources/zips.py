@@ -110,7 +110,8 @@ def _repeats(keys: Iterable[str]) -> Iterator[Notice]:
         if times > 1:
             message = (
                 f"expected this key once in the zip file, found it {times} times:"
-                " readers disagree on which one counts, or refuse the file"
+                " readers disagree on which one counts, or refuse the file."
+                " Write the store to a folder, and zip that"
             )
             yield Notice("problem", key, "zip_duplicate_key", message)
 
