@@ -253,3 +253,10 @@ def test_two_formats_that_disagree():
     assert codes(found.problems) == [("t/zarr.json", "formats_disagree")]
     found = read_hierarchy(store | as_bytes({"new/zarr.json": group()}))
     assert found.valid and codes(found.warnings) == [("zarr.json", "half_converted")]
+
+
+def test_arrays_that_are_alike_keep_their_own_shapes():
+    shapes = {"a": [20, 30], "b": [0, 7]}
+    files = {f"{path}/.zarray": zarray(shape=shape) for path, shape in shapes.items()}
+    store = converted(files | {".zgroup": ZGROUP})
+    assert {path: parsed(store, f"{path}/zarr.json")["shape"] for path in shapes} == shapes

@@ -8,7 +8,13 @@ from zarr_metadata.conventions import check_conventions
 from zarr_metadata.conventions.inspection import attributes_of
 from zarr_metadata.conventions.ome.declared import MEMBERS
 from zarr_metadata.hierarchy.consolidation import is_in_copies
-from zarr_metadata.hierarchy.conversion import differences_across, disagreement, format_of, in_v3
+from zarr_metadata.hierarchy.conversion import (
+    V3Documents,
+    differences_across,
+    disagreement,
+    format_of,
+    in_v3,
+)
 from zarr_metadata.hierarchy.plan import Plan, PlanError, PlannedFile, spelled
 from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
 from zarr_metadata.json_values.load import load
@@ -104,24 +110,24 @@ def _node_files(
         if problem.code != "mixed_formats"
         and not (is_in_copies(problem.loc) and str(problem.loc[0]).endswith(ZARR_JSON))
     ]
-    files = {}
+    files, documents = {}, V3Documents(before.nodes, ome.upgrade)
     for path, node in before.nodes.items():
         if format_of(node) == 3 or node.problems:
             continue
         key, kind = key_of(path, ZARR_JSON), node.record.kind
+        there = snapshot.get(key)
         try:
-            model = in_v3(path, before.nodes, ome.upgrade)
+            if there in (None, b""):  # a power cut may leave a new file empty
+                text = spelled(documents.of(path))
+                summary, origin = f"the {node.node_type} in v3", key_of(path, kind.file)
+                files[key] = PlannedFile(key, there, text, summary=summary, origin=origin)
+            elif (existing := read_node_metadata_v3(there, settings.context_for(3))).problems:
+                problems += under((key,), existing.problems)
+            else:
+                model = in_v3(path, before.nodes, ome.upgrade)
+                problems += map(disagreement, differences_across(model, existing, path))
         except MetadataValidationError as error:
             problems += (changed(p, loc=place_in_files(path, kind, p.loc)) for p in error.problems)
-            continue
-        if (there := snapshot.get(key)) in (None, b""):  # a power cut may leave a new file empty
-            summary, origin = f"the {node.node_type} in v3", key_of(path, kind.file)
-            text = spelled(model.record.tree)
-            files[key] = PlannedFile(key, there, text, summary=summary, origin=origin)
-        elif (existing := read_node_metadata_v3(there, settings.context_for(3))).problems:
-            problems += under((key,), existing.problems)
-        else:
-            problems += map(disagreement, differences_across(model, existing, path))
     if problems:
         raise MetadataValidationError(problems)
     return files

@@ -10,7 +10,6 @@ from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.conversion.attributes import DIMENSIONS
 from zarr_metadata.model.kinds import V3
 from zarr_metadata.model.readings import NodeReading
-from zarr_metadata.portability import opens_in
 from zarr_metadata.wording import show
 
 
@@ -21,6 +20,8 @@ def effects_of(
     old = {path: node for path, node in before.nodes.items() if format_of(node) == 2}
     if not old:
         return (), {}
+    from zarr_metadata.portability import opens_in  # it is slow to load
+
     was, now = opens_in(before), opens_in(after)
     notes = []
     for name, verdict in now.items():
