@@ -260,3 +260,33 @@ def test_arrays_that_are_alike_keep_their_own_shapes():
     files = {f"{path}/.zarray": zarray(shape=shape) for path, shape in shapes.items()}
     store = converted(files | {".zgroup": ZGROUP})
     assert {path: parsed(store, f"{path}/zarr.json")["shape"] for path in shapes} == shapes
+
+
+@pytest.mark.parametrize(
+    ("dtype", "fill", "words"),
+    [
+        ("|S2", "TkE=", ["no longer mask"]),
+        ("<M8[s]", 0, ["no longer mask"]),
+        ([["a", "<i2"]], "AAA=", ["no longer mask", "zarr-python 3.1"]),
+        ([["a", "<i2"]], None, ["zarr-python 3.1"]),
+        ("<M8[s]", -(2**63), []),
+        ("<U2", "NA", []),
+        ("<i2", -9, []),
+    ],
+)
+def test_the_plan_names_a_lost_mask_and_records(dtype, fill, words):
+    files = {
+        ".zarray": zarray(dtype=dtype, fill_value=fill),
+        ".zattrs": {"_ARRAY_DIMENSIONS": ["y", "x"]},
+    }
+    notes = " ".join(convert_hierarchy(as_bytes(files)).notes)
+    assert [word for word in ("no longer mask", "zarr-python 3.1") if word in notes] == words
+
+
+def test_the_plan_does_not_warn_of_the_stale_copy_that_it_refreshes():
+    def files(length):
+        return consolidated({".zgroup": ZGROUP, "a/.zarray": zarray(shape=[length, 30])})
+
+    store = converted(files(20)) | as_bytes(files(40))
+    del store["a/zarr.json"]
+    assert convert_hierarchy(store).opens_in["zarr-python"] == ("opens", "opens")

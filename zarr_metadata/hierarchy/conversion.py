@@ -73,6 +73,9 @@ def _understood(node: Any) -> Any:
 def disagreement(difference: Difference) -> ValidationProblem:
     """The problem of a `zarr.json`, which is the second side, that differs from its v2 files."""
     message = f"expected {shown(difference.a)}, as the v2 files say, found {shown(difference.b)}"
-    hint = "readers of v2 and of v3 see different things: remove the files that are out of date"
+    hint = (
+        "readers of v2 and of v3 see different things: from the whole store, remove the metadata"
+        " files of the format that is out of date (for v2, `.zmetadata` too)"
+    )
     loc = key_of(difference.path, ZARR_JSON), *difference.loc
     return ValidationProblem(loc, message, code=FORMATS_DISAGREE, hint=hint)

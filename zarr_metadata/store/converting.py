@@ -73,6 +73,8 @@ def convert(target: Target, given: Settings, sink: Sink | None, *, remove_v2: bo
     written = [files[key] for key in keys if key in files]
     removed = list(_removals(before, snapshot)) if remove_v2 else []
 
+    if after.problems:  # all are in consolidated metadata, which the plan has since refreshed
+        after = snapshot.seen_through(_without_v2(snapshot.with_files(written))).read(settings)
     notes, opens_in = effects_of(before, after, keeps_v2=not remove_v2)
     if sink:
         check_plan(sink, removed)

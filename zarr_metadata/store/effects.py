@@ -50,6 +50,13 @@ def _seen_differently(
         )
     if paths := [path for path in arrays if _is_renamed(old[path], new[path])]:
         yield f"xarray will see OME's axes as the dimensions of {listed(paths)}"
+    if paths := [path for path in arrays if _loses_its_mask(old[path], new[path])]:
+        yield (
+            f"xarray will no longer mask the fill value of {listed(paths)}: in v3 it can mask none"
+            " for bytes, times or records"
+        )
+    if paths := [path for path in arrays if type(old[path].record.tree["dtype"]) is list]:
+        yield f"zarr-python 3.1 will refuse the records of {listed(paths)} in v3: 3.5 reads them"
     if paths := [path for path in arrays if DIMENSIONS in attributes_of(old[path])]:
         yield (
             "a program that reads the attributes itself will find xarray's v3 spelling of dimension"
@@ -76,6 +83,13 @@ def _seen_differently(
 
 def _gains_nodata(old: NodeReading, new: NodeReading) -> bool:
     return old.record.tree["fill_value"] is None and new.record.tree["fill_value"] in (0, [0, 0])
+
+
+def _loses_its_mask(old: NodeReading, new: NodeReading) -> bool:
+    # A time that is NaT is missing to xarray with no mask.
+    has_mask = old.record.tree["fill_value"] not in (None, "NaT", -(2**63))
+    keeps_it = attributes_of(new).keys() & {"_FillValue", "missing_value"}
+    return DIMENSIONS in attributes_of(old) and has_mask and not keeps_it
 
 
 def _is_renamed(old: NodeReading, new: NodeReading) -> bool:
