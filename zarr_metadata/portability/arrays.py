@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from zarr_metadata.portability.alike import without_contents
 from zarr_metadata.problems import Loc
 from zarr_metadata.v2 import typestrs
 
@@ -81,7 +82,7 @@ class Array:
 
     def __init__(self, reading: Any) -> None:
         record = reading.record
-        self.tree: dict[str, Any] = record.tree
+        self.tree: dict[str, Any] = without_contents(record.tree)
         self.rank, self.is_empty = len(self.tree["shape"]), 0 in self.tree["shape"]
         self.fill: Any = self.tree["fill_value"]
         self.data_type: str = record.layout.data_type.name or "structured"

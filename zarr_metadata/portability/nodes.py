@@ -17,7 +17,7 @@ from zarr_metadata.portability.rules import Implementation, Support
 from zarr_metadata.portability.verdicts import Reason
 from zarr_metadata.wording import show
 
-# Every node is read again in the widest context, so that a verdict does not depend on the caller's.
+# Every node is judged in the widest context, so that a verdict does not depend on the caller's.
 _CONTEXTS = {
     2: ("zarr_metadata.v2.definition", "CORE_V2_CONTEXT"),
     3: ("zarr_metadata.v3.definition", "ZARR_PYTHON_CONTEXT"),
@@ -69,7 +69,8 @@ class Node:
             if problem.loc[:2] != ("consolidated_metadata", "metadata")
         ]
         context = _context_for(given)
-        reading = read_tree(kind, tree, context)
+        is_read = kind.node_type == "array" and context is given.record.context
+        reading = given if is_read and not given.problems else read_tree(kind, tree, context)
         if reading.problems and not self.faults:
             self.bugs = repairs_of(reading.record, reading.problems)
             if self.bugs:
