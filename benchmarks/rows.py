@@ -38,13 +38,13 @@ RIVALS = {
 
 # fmt: off
 ROWS = [
-    Row("A store's arrays (layouts cached)", "store", 2000, "read", {"peer": 22, "zarrs": 1}),
-    Row("Arrays whose layouts all differ", "distinct", 2000, "read", {"peer": 11, "zarrs": None}),
+    Row("A store's arrays (layouts cached)", "store", 5000, "read", {"peer": 22, "zarrs": 1}),
+    Row("Arrays whose layouts all differ", "distinct", 5000, "read", {"peer": 11, "zarrs": None}),
     Row("A store's arrays, with the cache emptied for each", "store", 2000, "uncached", {"peer": None}),
     Row("A store's arrays, then every view (cached)", "store", 2000, "touch", {"peer": None}),
     Row("A store's arrays from dicts (cached)", "store", 2000, "dict", {"peer": 8}),
     Row("A store's arrays through `TypeAdapter` (cached)", "store", 2000, "pydantic", {"peer": None}),
-    Row("A store's v2 arrays (cached)", "v2", 2000, "v2", {"peer": 8}),
+    Row("A store's v2 arrays (cached)", "v2", 5000, "v2", {"peer": 8}),
     Row("Invalid arrays of a store, with messages (part cached)", "invalid", 2000, "messages", {"peer": 5}),
     Row("Invalid arrays that all differ, with messages", "invalid_and_distinct", 2000, "messages",
         {"peer": 5}),
