@@ -17,4 +17,7 @@ def test_the_report_of_a_v3_array_loads_no_codec_of_v2():
 
 
 def test_the_command_loads_no_event_loop():
-    assert "asyncio" not in loaded_by("import zarr_metadata.cli")
+    # Older releases of pydantic load it themselves.
+    script = "import pydantic, sys; print(*sys.modules)"
+    by_pydantic = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "asyncio" not in loaded_by("import zarr_metadata.cli") - set(by_pydantic)

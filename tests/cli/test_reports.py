@@ -1,6 +1,7 @@
 """`info`, folding, JSON, warnings and `--strict`."""
 
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -103,6 +104,6 @@ def test_a_context_for_each_format(run):
 
 
 def test_version_and_help(run):
-    assert run("--version")[1].startswith("zarr-metadata 0.")
+    assert run("--version")[1] == f"zarr-metadata {version('zarr-metadata')}\n"
     for command in "", "validate", "info", "repair", "diff", "schema":
         assert f"Examples:\n    zarr-metadata {command}" in run(f"{command} --help")[1]

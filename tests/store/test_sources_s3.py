@@ -60,7 +60,7 @@ def test_our_own_listing_is_signed_as_a_real_server_wants(tmp_path, s3, monkeypa
 
     monkeypatch.setattr(buckets, "list_folders", refuse)
     if endpoint.isupper():
-        monkeypatch.setenv("AWS_ENDPOINT", s3["endpoint"])  # the only one that older obstores know
+        monkeypatch.setenv("AWS_ENDPOINT", s3["endpoint"])  # so that no request can go elsewhere
         monkeypatch.setenv(endpoint, s3.pop("endpoint"))
     for location in "s3://b/s #1", obstore.store.S3Store("b", prefix="s #1", **s3):
         with opened(location, False, s3) as source:

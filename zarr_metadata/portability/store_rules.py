@@ -7,7 +7,7 @@ from zarr_metadata.portability.rules import misreads, refuses, unknown
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
 
-_AGAIN = "consolidate the store again"
+_AGAIN = "run `zarr-metadata consolidate`"
 
 
 def _with_bom(subject: Subject) -> Iterator[Loc]:
