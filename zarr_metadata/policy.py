@@ -20,7 +20,6 @@ from zarr_metadata.model.nodes import parse_attributes
 from zarr_metadata.model.paths import ZMETADATA, key_of
 from zarr_metadata.model.read import amended, consolidated_in, reading_from, with_entries
 from zarr_metadata.model.reading import Reading
-from zarr_metadata.model.record import unclaimed_among
 from zarr_metadata.problems import Collector, ValidationProblem, changed, expected, under
 from zarr_metadata.v3 import envelope
 
@@ -136,7 +135,7 @@ def _applies(policy: Policy, reading: Reading[Any]) -> bool:
 
 def _problems_of_node(policy: Policy, node: Any) -> Iterator[ValidationProblem]:
     if policy.refuse_unclaimed:
-        for loc, declaration in unclaimed_among(node.declarations()):
+        for loc, declaration in node.record.unclaimed():
             what = f"a supported {declaration.read_as.label}"
             yield expected(loc, "unclaimed", what, declaration.name)
     if policy.attributes is not None and node.attributes is not None:

@@ -118,6 +118,8 @@ ValidDeclaration: TypeAlias = AcceptedDeclaration | UnclaimedDeclaration
 
 Located: TypeAlias = tuple[Loc, Declaration]
 
+_SCALARS = {str, int, float, bool}
+
 
 def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
     """The outermost declarations in a parsed value."""
@@ -125,10 +127,12 @@ def held_by(value: Any, loc: Loc = ()) -> Iterator[Located]:
         yield loc, value
     elif isinstance(value, BaseModel):
         for name, field in type(value).__pydantic_fields__.items():
-            yield from held_by(getattr(value, name), (*loc, json_key(name, field)))
+            if type(item := getattr(value, name)) not in _SCALARS:
+                yield from held_by(item, (*loc, json_key(name, field)))
     elif isinstance(value, tuple | Mapping):
         for key, item in enumerate(value) if isinstance(value, tuple) else value.items():
-            yield from held_by(item, (*loc, key))
+            if type(item) not in _SCALARS:
+                yield from held_by(item, (*loc, key))
 
 
 def at_any_depth(declarations: Iterable[Located], loc: Loc = ()) -> Iterator[Located]:

@@ -26,6 +26,7 @@ class Layout:
         problems: Everything wrong with them.
         chunk_shape: Each dimension's chunk length, as far as it is known.
         declaration_count: What it counts for towards the limits on declarations.
+        has_unclaimed: If false, none of its declarations is unclaimed.
         has_shape_rules: Whether `shape_problems` has anything to check.
     """
 
@@ -45,7 +46,7 @@ class Layout:
             self.members, problems = checker.read(tree, scope)
         except TooManyDeclarations:
             self.members, problems, tree = {}, [TOO_MANY_DECLARATIONS], {}
-        self.declaration_count = scope.count
+        self.declaration_count, self.has_unclaimed = scope.count, scope.has_unclaimed
         self.problems = Collector(problems)
         self._fill = tree.get("fill_value", UNSET)
         if scope.faults:

@@ -64,7 +64,7 @@ class Scope:
     declaration. So those of a layout and those inside another are read in the same way.
     """
 
-    __slots__ = ("context", "count", "depth", "faults", "faulty", "problem_count")
+    __slots__ = ("context", "count", "depth", "faults", "faulty", "has_unclaimed", "problem_count")
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -72,6 +72,7 @@ class Scope:
         self.depth = 0  # how many declarations lie around the one that is being read
         self.faults = 0  # goes up each time that a declaration with problems is handed out
         self.problem_count = 0
+        self.has_unclaimed = False
         # A faulty configuration is validated again, which would double the work at each depth.
         self.faulty: dict[tuple[type, int, int], Declaration] = {}
 
@@ -128,7 +129,8 @@ class Scope:
     def _read_name(self, kind: type[Definition], name: str) -> Declaration:
         """Read a bare name, such as `"uint8"`, and let the context remember it."""
         declaration, cache = self.read(kind, name, kind.syntax.split(name)), self.context.cache
-        if not declaration.problems and cache.wants(name):
+        # An unclaimed one is read each time, so that the scope comes to know of it.
+        if type(declaration) is AcceptedDeclaration and cache.wants(name):
             cache.keep((kind, name), name, declaration)
         return declaration
 
@@ -138,6 +140,7 @@ class Scope:
         draft.definition = definition = None if name is None else self.context.claimant(kind, name)
         draft.parsed = definition and PartialConfiguration(definition.configuration, {})
         if definition is None:
+            self.has_unclaimed = True
             return () if name is None else kind.syntax.name_problems(name, draft.tree)
         if draft.settings is None:
             return ()

@@ -1,13 +1,14 @@
 """What the consolidated metadata of both formats shares: many nodes, each at its path."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
 from zarr_metadata import limits
 from zarr_metadata.definition.bridge.members import members_checker
-from zarr_metadata.definition.declarations import Declaration
+from zarr_metadata.definition.declarations import Declaration, UnclaimedDeclaration
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.paths import place_in_files, problems_of_path
 from zarr_metadata.model.read import consolidated_in
@@ -56,13 +57,25 @@ class Consolidated(Recorded):
 
     def declarations(self) -> Iterator[tuple[Loc, Declaration]]:
         """Each declaration of each entry, and of the entries of a group among them."""
-        for path, node in (self.record.entries or {}).items():
-            record = node.record
-            for loc, declaration in record.declarations():
-                yield place_in_entries(path, record.kind, loc), declaration
-            if inner := consolidated_in(record):
-                for loc, declaration in inner.declarations():
-                    yield ("metadata", path, envelope.KEY, *loc), declaration
+        return _in_entries(self.record, Record.declarations)
+
+    @property
+    def unclaimed_declarations(self) -> Mapping[Loc, UnclaimedDeclaration]:
+        """Those of `declarations` that the context does not claim and a reader needs."""
+        return MappingProxyType(dict(_in_entries(self.record, Record.unclaimed)))
+
+
+def _in_entries(
+    copies: Record, find: Callable[[Record], Iterable[tuple[Loc, T]]]
+) -> Iterator[tuple[Loc, T]]:
+    """What is found in each entry at any depth, located in the consolidated metadata."""
+    for path, node in (copies.entries or {}).items():
+        record = node.record
+        for loc, found in find(record):
+            yield place_in_entries(path, record.kind, loc), found
+        if inner := consolidated_in(record):
+            for loc, found in _in_entries(inner.record, find):
+                yield ("metadata", path, envelope.KEY, *loc), found
 
 
 def place_in_entries(path: str, kind: DocumentKind[Any], loc: Loc, code: str = "") -> Loc:

@@ -1,6 +1,6 @@
 """The two types that every read is made of: the kind of document, and the record of what it found."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
@@ -132,6 +132,12 @@ class Record:
         if self.extra_fields:
             yield from at_any_depth(((key,), found) for key, found in self.extra_fields.items())
 
+    def unclaimed(self) -> Sequence[tuple[Loc, UnclaimedDeclaration]]:
+        """Those of them that are unclaimed, and that a reader needs."""
+        if self.extra_fields or (self.layout is not None and self.layout.has_unclaimed):
+            return unclaimed_among(self.declarations())
+        return ()
+
 
 class Recorded:
     """What readings and models share: a record, and what it tells of declarations."""
@@ -156,7 +162,7 @@ class Recorded:
 
         Extra fields that say `"must_understand": false` are left out.
         """
-        return MappingProxyType(dict(unclaimed_among(self.declarations())))
+        return MappingProxyType(dict(self.record.unclaimed()))
 
 
 def unclaimed_among(declarations: Iterator[Located]) -> list[tuple[Loc, UnclaimedDeclaration]]:

@@ -8,10 +8,9 @@ from codecs import BOM_UTF8
 from typing import Any
 
 from zarr_metadata.json_values.load import BYTES
-from zarr_metadata.model.record import unclaimed_among
 
-# A reader keeps a document of this size unasked: to look for unclaimed declarations would add a
-# fifth to the read. Code that holds on to many readings calls `drop_needless_text`.
+# A reader keeps a document of this size without asking whether it is needed. Code that holds on
+# to many readings calls `drop_needless_text`.
 SMALL_BYTES = 2048
 
 
@@ -44,9 +43,7 @@ def _may_have_findings(reading: Any) -> bool:
     if reading.covers_entries or record.entries is not None:
         return bool(reading.unclaimed_declarations)
     # An extra field is unclaimed, or holds entries that have not been read yet.
-    if record.extra_fields:
-        return True
-    return record.layout is not None and bool(unclaimed_among(record.declarations()))
+    return bool(record.extra_fields or record.unclaimed())
 
 
 def drop_needless_text(reading: Any) -> None:

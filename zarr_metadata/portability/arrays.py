@@ -1,17 +1,17 @@
 """A valid array as the rules see it: its metadata as it was written, and what follows from that."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from zarr_metadata.portability.alike import without_contents
 from zarr_metadata.problems import Loc
 from zarr_metadata.v2 import typestrs
+from zarr_metadata.v3.chunks import Stage
 
 SHARD = "sharding_indexed"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Codec:
     """One codec, at any depth.
 
@@ -65,13 +65,13 @@ class Codec:
 
 
 class Array:
-    """An array, without its attributes.
+    """An array, as its rules see it.
 
-    One array is judged for all that differ from it only in their lengths. So a rule may ask whether
-    a length is 0, but may use other lengths only where `alike.py` keeps them apart.
+    One array is judged for all that differ from it only in their attributes and lengths. So a rule
+    may ask whether a length is 0, but may use other lengths only where `alike.py` keeps them apart.
 
     Attributes:
-        tree: Its document.
+        tree: Its document, without the attributes.
         data_type: The name of its data type. In v2, a structured one is named `structured`.
         typestr: Its NumPy type, such as `<f4`. In v3 it is little-endian, and any type that is no
             plain number is `|V` with its size.
@@ -80,9 +80,9 @@ class Array:
         codecs: Each codec, at any depth.
     """
 
-    def __init__(self, reading: Any) -> None:
+    def __init__(self, reading: Any, tree: dict[str, Any]) -> None:
         record = reading.record
-        self.tree: dict[str, Any] = without_contents(record.tree)
+        self.tree = tree
         self.rank, self.is_empty = len(self.tree["shape"]), 0 in self.tree["shape"]
         self.fill: Any = self.tree["fill_value"]
         self.data_type: str = record.layout.data_type.name or "structured"
@@ -94,7 +94,8 @@ class Array:
             self._add_v2_codecs()
         else:
             self.typestr = _TYPESTRS.get(self.data_type) or f"|V{reading.item_size or 0}"
-            self._add_v3_codecs(("codecs",), self.tree["codecs"], self.typestr, record.layout)
+            self._add_v3_codecs(("codecs",), record.layout.pipeline, self.typestr)
+        self.codec_ids = frozenset([codec.id for codec in self.codecs])
         self.kind = typestrs.kind(self.typestr)
         self.item_size = typestrs.item_size(self.typestr)
 
@@ -114,23 +115,17 @@ class Array:
             self.codecs.append(Codec(loc, name, name, tree, settings, self.codecs, shape, typestr))
             typestr = _typestr_after(self.codecs[-1])
 
-    def _add_v3_codecs(self, at: Loc, trees: Sequence[Any], typestr: str, layout: Any) -> None:
+    def _add_v3_codecs(self, at: Loc, stages: Sequence[Stage], typestr: str) -> None:
         chain: list[Codec] = []
-        for index, tree in enumerate(trees):
-            loc = (*at, index)
-            name = tree if type(tree) is str else tree["name"]
-            settings = {} if type(tree) is str else tree.get("configuration", {})
-            stage = layout.stages.get(loc)
-            shape = stage.chunk.shape if stage and stage.chunk else None
-            short = name.removeprefix("numcodecs.")
-            codec = Codec(loc, name, short, tree, settings, chain, shape, typestr)
+        for index, (declaration, chunk, inner) in enumerate(stages):
+            name, tree, settings = declaration.name or "", declaration.tree, declaration.settings
+            short, shape = name.removeprefix("numcodecs."), chunk.shape if chunk else None
+            codec = Codec((*at, index), name, short, tree, settings, chain, shape, typestr)
             chain.append(codec)
             self.codecs.append(codec)
             if name == SHARD:
-                self._add_v3_codecs(codec.at("codecs"), settings["codecs"], typestr, layout)
-                self._add_v3_codecs(
-                    codec.at("index_codecs"), settings["index_codecs"], "<u8", layout
-                )
+                self._add_v3_codecs(codec.at("codecs"), inner["codecs"], typestr)
+                self._add_v3_codecs(codec.at("index_codecs"), inner["index_codecs"], "<u8")
             typestr = _typestr_after(codec)
 
 
@@ -164,5 +159,16 @@ def _typestr_after(codec: Codec) -> str:
     return codec.typestr
 
 
-Finder = Callable[[Array], Iterator[Loc]]
-"""Yields each place in an array at which a rule applies."""
+Finder = Callable[[Array], Iterable[Loc]]
+"""Gives each place in an array at which a rule applies."""
+
+
+@dataclass(frozen=True)
+class InCodecs:
+    """A finder that looks at each codec with one of these ids. An array with none is not asked."""
+
+    ids: frozenset[str]
+    find: Callable[[Codec], Iterable[Loc]]
+
+    def __call__(self, array: Array) -> list[Loc]:
+        return [loc for codec in array.codecs if codec.id in self.ids for loc in self.find(codec)]

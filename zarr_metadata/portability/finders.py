@@ -1,9 +1,9 @@
 """Finders that the rules of several implementations share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from zarr_metadata.portability.arrays import SHARD, Array, Codec, Finder, typestr_of
+from zarr_metadata.portability.arrays import SHARD, Array, Codec, Finder, InCodecs, typestr_of
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
 from zarr_metadata.v2 import typestrs
@@ -11,35 +11,33 @@ from zarr_metadata.v2 import typestrs
 
 def member(key: str, test: Callable[[Array], object]) -> Finder:
     """A member of the document, in the arrays that pass the test."""
-    return lambda array: iter([(key,)] if test(array) else [])
+    return lambda array: [(key,)] if test(array) else ()
 
 
 def fill(test: Callable[[Array], object]) -> Finder:
     return member("fill_value", test)
 
 
+def in_codecs(ids: str, find: Callable[[Codec], Iterable[Loc]]) -> Finder:
+    """The places that a function finds in each codec that has one of these names."""
+    return InCodecs(frozenset(ids.split()), find)
+
+
 def codec(ids: str, test: Callable[[Codec], object] = lambda _: True) -> Finder:
     """Each codec that has one of these names and passes the test."""
-    return lambda array: (found.loc for found in array.named(*ids.split()) if test(found))
+    return in_codecs(ids, lambda c: [c.loc] if test(c) else ())
 
 
 def setting(ids: str, key: str, test: Callable[[Any], object] = lambda _: True) -> Finder:
     """The setting of each codec that has one of these names, if it is there and passes the test."""
-    return lambda array: (
-        found.at(key)
-        for found in array.named(*ids.split())
-        if key in found.settings and test(found.settings[key])
+    return in_codecs(
+        ids, lambda c: [c.at(key)] if key in c.settings and test(c.settings[key]) else ()
     )
 
 
 def left_out(ids: str, *keys: str) -> Finder:
     """Each of these settings that a codec with one of these names does not have."""
-    return lambda array: (
-        found.at(key)
-        for found in array.named(*ids.split())
-        for key in keys
-        if key not in found.settings
-    )
+    return in_codecs(ids, lambda c: [c.at(key) for key in keys if key not in c.settings])
 
 
 def is_hex(value: object) -> bool:
@@ -58,22 +56,21 @@ NAME_IT = "give it a name, or remove it"
 ANY_LEVEL = "write 1: the level has no part in decoding"
 
 
-def bare_names(array: Array) -> Iterator[Loc]:
-    yield from (found.loc for found in array.codecs if type(found.tree) is str)
-    if type(array.tree["chunk_key_encoding"]) is str:
-        yield ("chunk_key_encoding",)
+def bare_names(array: Array) -> list[Loc]:
+    places = [found.loc for found in array.codecs if type(found.tree) is str]
+    is_bare = type(array.tree["chunk_key_encoding"]) is str
+    return [*places, ("chunk_key_encoding",)] if is_bare else places
 
 
-def after_shard(array: Array) -> Iterator[Loc]:
-    return (later.loc for shard in array.named(SHARD) for later in shard.after)
-
-
-def unaligned_shards(array: Array) -> Iterator[Loc]:
+def _unaligned(shard: Codec) -> Iterator[Loc]:
     """Inner chunks that do not divide the array's own chunks, as a transpose between them allows."""
-    for shard in array.named(SHARD):
-        lengths = zip(shard.chain[0].shape or (), shard.settings["chunk_shape"], strict=False)
-        if not shard.is_in_shard and any(type(n) is int and n % inner for n, inner in lengths):
-            yield shard.at("chunk_shape")
+    lengths = zip(shard.chain[0].shape or (), shard.settings["chunk_shape"], strict=False)
+    if not shard.is_in_shard and any(type(n) is int and n % inner for n, inner in lengths):
+        yield shard.at("chunk_shape")
+
+
+after_shard = in_codecs(SHARD, lambda shard: [later.loc for later in shard.after])
+unaligned_shards = in_codecs(SHARD, _unaligned)
 
 
 def long_axes(order: Sequence[int], shape: Sequence[object] | None) -> list[int]:

@@ -26,7 +26,7 @@ Shared = tuple[Sequence[str], Sequence[Reason]]
 
 
 def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> dict[str, Verdict]:
-    nodes = [(paths, Node(subject.nodes[paths[0]])) for paths in alike_nodes(subject.nodes)]
+    of_the_nodes = _reasons_of_the_nodes(subject, implementations)
     not_finite = _not_finite_attributes(subject)
     broken = [
         Reason("unknown", problem.loc, f"an invalid hierarchy ({problem.message})")
@@ -35,8 +35,7 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
     ]
     of_the_files = list(_reasons_of_the_files(subject.hierarchy)) if subject.hierarchy else []
     verdicts = {}
-    for implementation in implementations:
-        shared: list[Shared] = [(paths, list(n.reasons(implementation))) for paths, n in nodes]
+    for implementation, shared in of_the_nodes.items():
         for (zarr_format, node_type, _), (paths, reasons) in not_finite.items():
             support = implementation.support(zarr_format)
             is_read = implementation.reads_groups or node_type != "group"
@@ -47,6 +46,18 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
         whole += of_the_files
         verdicts[implementation.name] = _verdict(implementation, subject, shared, whole)
     return verdicts
+
+
+def _reasons_of_the_nodes(
+    subject: Subject, implementations: Sequence[Implementation]
+) -> dict[Implementation, list[Shared]]:
+    found: dict[Implementation, list[Shared]] = {each: [] for each in implementations}
+    for paths in alike_nodes(subject.nodes):
+        node = Node(subject.nodes[paths[0]])
+        for implementation, shared in found.items():
+            if reasons := node.reasons(implementation):
+                shared.append((paths, reasons))
+    return found
 
 
 def _reasons_of_the_files(hierarchy: Hierarchy) -> Iterator[Reason]:

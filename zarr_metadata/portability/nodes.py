@@ -6,14 +6,13 @@ from typing import Any
 from zarr_metadata.definition.context import Context
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model.read import read_tree
-from zarr_metadata.model.record import unclaimed_among
 from zarr_metadata.model.repairs.finding import REPAIR_HINT, repairs_of
 from zarr_metadata.model.repairs.repair import Repair, applied
 from zarr_metadata.pickles import built_in
 from zarr_metadata.portability import measured
 from zarr_metadata.portability.alike import without_contents
 from zarr_metadata.portability.arrays import Array
-from zarr_metadata.portability.rules import Implementation, Support
+from zarr_metadata.portability.rules import Implementation, Support, rules_for
 from zarr_metadata.portability.verdicts import Reason
 from zarr_metadata.wording import show
 
@@ -30,6 +29,7 @@ _NAME_LISTS = {
     "codec": "codecs",
     "chunk grid": "chunk_grids",
 }
+_OTHER_FORMAT = {n: Reason("refuses", ("zarr_format",), f"Zarr v{n}") for n in (2, 3)}
 
 
 def bug_name(repair: Repair) -> str:
@@ -43,7 +43,7 @@ def bug_name(repair: Repair) -> str:
 def _context_for(given: Any) -> Context:
     """The widest context, which is slow to load, or the default if the node needs no more."""
     zarr_format = given.record.kind.format
-    is_sound = not given.problems and not unclaimed_among(given.declarations())
+    is_sound = not given.problems and not given.record.unclaimed()
     is_enough = is_sound and given.record.context is zarr_format.default_context
     context: Context = (
         given.record.context if is_enough else built_in(*_CONTEXTS[zarr_format.number])
@@ -74,20 +74,35 @@ class Node:
         if reading.problems and not self.faults:
             self.bugs = repairs_of(reading.record, reading.problems)
             if self.bugs:
-                reading = read_tree(kind, applied(tree, self.bugs), context)
+                tree = applied(tree, self.bugs)
+                reading = read_tree(kind, tree, context)
             self.faults = list(reading.problems)
-        self.declarations = list(reading.declarations())
-        self.unclaimed = unclaimed_among(iter(self.declarations))
+        self._unclaimed = reading.record.unclaimed()
+        self._claimed = [
+            (loc, declaration, (names, declaration.definition.name))
+            for loc, declaration in reading.declarations()
+            if declaration.definition and (names := _NAME_LISTS.get(declaration.read_as.label))
+        ]
+        self._names = frozenset([name for _, _, name in self._claimed])
         if kind.node_type == "array" and not self.faults:
-            self.array = Array(reading)
+            self.array = Array(reading, tree)
+        self._untried = self._reasons_by_rules(self._tried)
+        self._by_support: dict[Support, list[Reason]] = {}  # xarray shares zarr-python's
 
-    def reasons(self, implementation: Implementation) -> Iterator[Reason]:
+    def reasons(self, implementation: Implementation) -> list[Reason]:
         """All that stands in the implementation's way, located in the node's document."""
         if self.is_group and not implementation.reads_groups:
-            return
+            return []
         if (support := implementation.support(self.zarr_format)) is None:
-            yield Reason("refuses", ("zarr_format",), f"Zarr v{self.zarr_format}")
-            return
+            return [_OTHER_FORMAT[self.zarr_format]]
+        if support not in self._by_support:
+            found = self._name_reasons(support) + self._reasons_by_rules(support) + self._untried
+            self._by_support[support] = found
+        if self.faults or self.bugs:
+            return [*self._problem_reasons(implementation), *self._by_support[support]]
+        return self._by_support[support]
+
+    def _problem_reasons(self, implementation: Implementation) -> Iterator[Reason]:
         for fault in self.faults[:1]:
             yield Reason("unknown", fault.loc, f"invalid metadata ({fault.message})")
         for bug in self.bugs:
@@ -95,20 +110,26 @@ class Node:
                 what = f"this bug of a writer ({bug.reason})"
                 is_refused = bug_name(bug) in implementation.refused_bugs
                 yield Reason("refuses" if is_refused else "unknown", bug.loc, what, REPAIR_HINT)
-        yield from self._name_reasons(support)
-        if self.array is not None:
-            for rule in (*support.rules, *self._tried.rules):
-                if rule.outcome != "misreads" or not self.array.is_empty:
-                    yield from rule.reasons(self.array)
 
-    def _name_reasons(self, support: Support) -> Iterator[Reason]:
-        for loc, found in self.unclaimed:
-            yield Reason("unknown", loc, f"the {found.read_as.label} {show(found.name)}")
-        for loc, declaration in self.declarations:
-            label, definition = declaration.read_as.label, declaration.definition
-            if definition is None or (names := _NAME_LISTS.get(label)) is None:
-                continue
-            if definition.name not in getattr(support, names):
-                is_lacking = definition.name in getattr(self._tried, names)
-                what = f"the {label} {show(declaration.name or definition.name)}"
-                yield Reason("refuses" if is_lacking else "unknown", loc, what)
+    def _name_reasons(self, support: Support) -> list[Reason]:
+        reasons = [
+            Reason("unknown", loc, f"the {found.read_as.label} {show(found.name)}")
+            for loc, found in self._unclaimed
+        ]
+        if not self._names <= support.names:
+            for loc, declaration, name in self._claimed:
+                if name not in support.names:
+                    what = f"the {declaration.read_as.label} {show(declaration.name or name[1])}"
+                    is_lacking = name in self._tried.names
+                    reasons.append(Reason("refuses" if is_lacking else "unknown", loc, what))
+        return reasons
+
+    def _reasons_by_rules(self, support: Support) -> list[Reason]:
+        if (array := self.array) is None:
+            return []
+        return [
+            Reason(rule.outcome, loc, rule.what, rule.hint)
+            for rule in rules_for(support, array.codec_ids)
+            if rule.outcome != "misreads" or not array.is_empty
+            for loc in rule.find(array)
+        ]

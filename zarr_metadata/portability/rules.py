@@ -2,21 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from typing import Generic, TypeVar
 
-from zarr_metadata.portability.arrays import Array
+from zarr_metadata.portability.arrays import Array, InCodecs
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.portability.verdicts import Outcome, Reason
 from zarr_metadata.problems import Loc
 
 T = TypeVar("T")
-
-
-class Found(NamedTuple):
-    """What a rule yields in place of a bare location, to add to its message."""
-
-    loc: Loc
-    detail: str
 
 
 @dataclass(frozen=True)
@@ -25,28 +19,24 @@ class Rule(Generic[T]):
 
     outcome: Outcome
     what: str
-    find: Callable[[T], Iterable[Loc | Found]]
+    find: Callable[[T], Iterable[Loc]]
     hint: str | None
 
     def reasons(self, subject: T) -> Iterable[Reason]:
-        for found in self.find(subject):
-            if isinstance(found, Found):
-                yield Reason(self.outcome, found.loc, f"{self.what}: {found.detail}", self.hint)
-            else:
-                yield Reason(self.outcome, found, self.what, self.hint)
+        return [Reason(self.outcome, loc, self.what, self.hint) for loc in self.find(subject)]
 
 
-def refuses(what: str, find: Callable[[T], Iterable[Loc | Found]], hint: str = "") -> Rule[T]:
+def refuses(what: str, find: Callable[[T], Iterable[Loc]], hint: str = "") -> Rule[T]:
     """It gives an error, or crashes. A hint is a change of metadata that keeps every value."""
     return Rule("refuses", what, find, hint or None)
 
 
-def misreads(what: str, find: Callable[[T], Iterable[Loc | Found]], hint: str = "") -> Rule[T]:
+def misreads(what: str, find: Callable[[T], Iterable[Loc]], hint: str = "") -> Rule[T]:
     """It gives other values, and no error."""
     return Rule("misreads", what, find, hint or None)
 
 
-def unknown(what: str, find: Callable[[T], Iterable[Loc | Found]], hint: str = "") -> Rule[T]:
+def unknown(what: str, find: Callable[[T], Iterable[Loc]], hint: str = "") -> Rule[T]:
     """Metadata alone does not tell what it does."""
     return Rule("unknown", what, find, hint or None)
 
@@ -55,7 +45,7 @@ def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Support:
     """What an implementation makes of one format.
 
@@ -70,6 +60,22 @@ class Support:
     chunk_grids: frozenset[str] = frozenset({"regular"})
     rules: Sequence[Rule[Array]] = ()
     reads_bare_nan: bool = True
+
+    @cached_property
+    def names(self) -> frozenset[tuple[str, str]]:
+        """Each name that it knows, after the name of its list."""
+        lists = "data_types", "codecs", "chunk_grids"
+        return frozenset((key, name) for key in lists for name in getattr(self, key))
+
+
+@lru_cache(1024)
+def rules_for(support: Support, codec_ids: frozenset[str]) -> list[Rule[Array]]:
+    """The rules that may apply to an array with these codecs. Most are about other codecs."""
+    return [
+        rule
+        for rule in support.rules
+        if not (isinstance(rule.find, InCodecs) and rule.find.ids.isdisjoint(codec_ids))
+    ]
 
 
 @dataclass(frozen=True, eq=False)

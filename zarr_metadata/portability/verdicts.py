@@ -1,9 +1,8 @@
 """What one implementation does with some metadata, and why."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from zarr_metadata.problems import Loc, ValidationProblem
 
@@ -12,8 +11,7 @@ Outcome: TypeAlias = Literal["opens", "refuses", "misreads", "unknown"]
 _WORST_FIRST: tuple[Outcome, ...] = "refuses", "misreads", "unknown"
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(NamedTuple):
     """One thing that stands in an implementation's way.
 
     Attributes:

@@ -21,7 +21,6 @@ from zarr_metadata.model.paths import (
     key_of,
 )
 from zarr_metadata.model.read import consolidated_in
-from zarr_metadata.model.record import unclaimed_among
 from zarr_metadata.model.reports import stale_note
 from zarr_metadata.model.texts import keep_text
 from zarr_metadata.store.settings import Settings
@@ -87,7 +86,7 @@ def _with_node(path: str, zarr_format: int, files: dict[str, object], settings: 
         if zarr_format == 3
         else model.read_node_metadata_v2(files, context)
     )
-    unclaimed = unclaimed_among(node.declarations())
+    unclaimed = node.record.unclaimed()
     return Folder(path, zarr_format, settings.checked(_without_text(node)), files, unclaimed)
 
 
