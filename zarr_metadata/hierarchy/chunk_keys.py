@@ -67,7 +67,7 @@ def naming_of(node: Any) -> Naming | None:
     if tree.get("storage_transformers"):  # which may move keys anywhere
         return None
     is_default = encoding.name == "default"
-    separator = encoding.configuration.get("separator", "/" if is_default else ".")
+    separator = (encoding.settings or {}).get("separator", "/" if is_default else ".")
     return Naming(is_default, separator, len(shape))
 
 
@@ -86,6 +86,8 @@ def misnamed_among(node: Any, declared: Naming, keys: Iterable[str]) -> list[Mis
     """The misnamed chunks among some keys below an array, or none if any key is named rightly."""
     found: dict[Naming, dict[str, tuple[int, ...]]] = {}
     for key in sorted(keys):
+        if key in METADATA_FILES:
+            continue
         folder, _, name = key.rpartition("/")
         if folder and name in METADATA_FILES:  # the keys may be those of a node below the array
             return []

@@ -1,9 +1,10 @@
 """Walking a store, level by level. No node is looked for in an array's folder."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Lock
+from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.hierarchy.survey import Folder, Survey
@@ -22,6 +23,8 @@ from zarr_metadata.wording import count
 KEPT_BYTES = 32 * 2**20
 # Twenty folders with two links each to the next one make a million paths, so repeats have a limit.
 LINKED_REPEATS = 100_000
+# Reading many folders and then looking at their chunks is a fifth faster than taking turns.
+_BATCH = 1024
 
 
 class Walk:
@@ -47,12 +50,9 @@ class Walk:
         try:
             level = [""]
             while level:
-                folders = []
-                for folder in each(self.visit, level):
-                    folders.append(folder)
-                    self.folders[folder.path] = folder
-                    if self.settings.progress:
-                        self.settings.progress(len(self.folders))
+                for start in range(0, len(level), _BATCH):
+                    self.read_batch(level[start : start + _BATCH], each)
+                folders = [self.folders[path] for path in level]
                 level = [key_of(f.path, name) for f in folders for name in self.children(f)]
                 if self.named:
                     level = list(dict.fromkeys([*level, *self.named.next_after(folders)]))
@@ -60,6 +60,18 @@ class Walk:
             pool.shutdown(cancel_futures=True)
         self.note_what_was_left()
         return self.survey
+
+    def read_batch(self, paths: list[str], each: Callable[..., Iterator[Any]]) -> None:
+        """Read some folders, and then look at their chunks. `each` is a `map`, maybe on threads."""
+        arrays = []
+        for folder in each(self.visit, paths):
+            self.folders[folder.path] = folder
+            if folder.node and folder.node.node_type == "array":
+                arrays.append(folder)
+            if self.settings.progress:
+                self.settings.progress(len(self.folders))
+        if self.settings.chunk_keys:
+            list(each(self.look_at_chunks, arrays))
 
     def visit(self, path: str) -> Folder:
         """Read one folder. This is the part that runs on several threads."""
@@ -83,8 +95,6 @@ class Walk:
             read_beside(self.get, folder, self.settings)
         if is_root and folder.zarr_format == 2 and folder.may_have_children:
             self.look_for_dotless_copies(folder)
-        if self.settings.chunk_keys and folder.node and folder.node.node_type == "array":
-            self.look_at_chunks(folder)
         self.source.charge(folder.results)
         is_kept = self.has_room_for(folder.files) or any(map(has_bom, folder.files.values()))
         folder.files = to_keep(folder.files) if is_kept else dict.fromkeys(folder.files)
@@ -109,7 +119,7 @@ class Walk:
             self.survey.warnings.append(warning)
 
     def has_room_for(self, files: Mapping[str, object]) -> bool:
-        size = sum(len(data) for data in files.values() if type(data) is bytes)
+        size = sum([len(data) for data in files.values() if type(data) is bytes])
         with self.lock:
             if fits := size <= self.bytes_left:
                 self.bytes_left -= size

@@ -144,7 +144,8 @@ def stays_inside(key: str, separator: str = "\\") -> bool:
 
     Some servers, like Windows, take a backslash for a slash, so by default it separates names too.
     """
-    return {"", ".", ".."}.isdisjoint(key.replace(separator, "/").split("/"))
+    path = f"/{key.replace(separator, '/')}/"
+    return not ("//" in path or "/./" in path or "/../" in path)
 
 
 def require_inside(key: str, separator: str = "\\") -> None:
