@@ -202,3 +202,55 @@ def test_an_unusual_value_is_copied_as_it_is(value):
     store = as_bytes({".zgroup": ZGROUP, ".zattrs": b'{"n": %s}' % value})
     (file,) = consolidate_hierarchy(store, write=True).files
     assert b'"n": ' + value in file.after and read_hierarchy(store).valid
+
+
+def with_entries(entries, files):
+    nodes = {".zgroup": ZGROUP, "a/.zarray": zarray()}
+    copies = {key: value for key, value in (nodes | entries).items() if value is not ...}
+    return nodes | {".zmetadata": zmetadata(copies), "new/.zgroup": ZGROUP} | files
+
+
+@pytest.mark.parametrize(
+    ("entries", "files"),
+    [
+        ({"a/.zattrs": [1, 2]}, {}),
+        ({".zattrs": "title"}, {}),
+        ({"a/.zattrs": 0}, {}),
+        ({"a/.zattrs": {"n": 1}, "a/.zarray": 5}, {}),
+        ({"a/.zattrs": {"n": 1}, "a/.zarray": ...}, {}),
+        ({"x/.zattrs": {"n": 1}}, {"x/0": b"x"}),
+        ({"x/.zarray": [1]}, {"x/0": b"x"}),
+        ({}, {"a/.zarray": b'{"sha'}),
+    ],
+)
+def test_an_only_copy_that_repair_cannot_restore_is_kept(tmp_path, entries, files):
+    files = with_entries(entries, files)
+    for store in write(tmp_path, files), as_bytes(files):
+        assert repair_hierarchy(store).files == ()
+        with pytest.raises(MetadataValidationError) as error:
+            consolidate_hierarchy(store, write=True)
+        (problem,) = (p for p in error.value.problems if p.code == "only_copy")
+        assert "by hand" in problem.hint
+    assert not any("repair" in (p.hint or "") for p in read_hierarchy(tmp_path).problems)
+
+
+@pytest.mark.parametrize(
+    ("entries", "files"),
+    [
+        ({"a/.zattrs": [1, 2]}, {"a/.zattrs": {"n": 1}}),
+        ({"a/.zattrs": {}, ".zattrs": None}, {}),
+        ({"x/.zattrs": {"n": 1}}, {"x/.zattrs": {"n": 1}}),
+        ({"gone/.zattrs": [1]}, {}),
+    ],
+)
+def test_attributes_that_are_no_only_copy_are_replaced(tmp_path, entries, files):
+    consolidate_hierarchy(write(tmp_path, with_entries(entries, files)), write=True)
+    assert read_hierarchy(tmp_path).valid
+
+
+def test_the_hints_name_repair_where_it_restores_a_file(tmp_path):
+    write(tmp_path, with_entries({"a/.zattrs": {"n": 1}}, {}))
+    with pytest.raises(MetadataValidationError) as error:
+        consolidate_hierarchy(tmp_path)
+    for problem in *error.value.problems, *read_hierarchy(tmp_path).problems:
+        assert "`zarr-metadata repair` restores" in problem.hint

@@ -6,6 +6,7 @@ from itertools import islice
 from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.chunk_keys import problem_of
+from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_hint
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
 from zarr_metadata.json_values.views import UNSET
@@ -25,7 +26,7 @@ def checked(survey: Survey) -> Hierarchy:
     nodes = {path: f.node for path, f in folders.items() if f.node is not None}
     consolidated = {path: f.consolidated for path, f in folders.items() if f.consolidated}
     only_copies = tuple(_only_copies(survey, nodes, consolidated))
-    node_paths, hint = list(nodes), _stale_hint(only_copies)
+    node_paths, hint = list(nodes), _stale_hint(survey, nodes, consolidated, only_copies)
     problems, files = list(survey.problems), {}
     unclaimed: dict[Loc, UnclaimedDeclaration] = {}
     stores = survey.separate_stores()
@@ -136,9 +137,13 @@ def _only_copies(
     """The paths of the nodes of whose metadata a consolidated entry may be all that is left."""
     has_nodes_below_root = any(path for path in nodes)
     for group, copies in consolidated.items():
-        for entry, copy in copies.nodes.items():
+        with_attributes = paths_with_attributes(copies)
+        for entry in *copies.nodes, *sorted(with_attributes.difference(copies.nodes)):
             path = key_of(group, entry).rstrip("/")
-            if (folder := survey.folders.get(path)) is None:
+            folder = survey.folders.get(path)
+            if entry not in copies.nodes and not (folder and folder.node):
+                continue  # neither side has a node here, so the walk did not look for a `.zattrs`
+            if folder is None:
                 is_lost = not (has_nodes_below_root and survey.is_deleted(path))
             else:
                 is_lost = (
@@ -148,19 +153,30 @@ def _only_copies(
                     or (
                         folder.zarr_format == 2
                         and ZATTRS not in folder.files
-                        and bool(copy.attributes)
+                        and entry in with_attributes
                     )
                 )
             if is_lost:
                 yield path
 
 
-def _stale_hint(only_copies: tuple[str, ...]) -> str:
+def _stale_hint(
+    survey: Survey,
+    nodes: Mapping[str, NodeReading],
+    consolidated: Mapping[str, Copies],
+    only_copies: tuple[str, ...],
+) -> str:
     if not only_copies:
         return "the consolidated metadata is stale: `zarr-metadata consolidate` refreshes it"
+    files = {
+        key_of(path, name): UNSET if data is None else data  # None would say that it is absent
+        for path, folder in survey.folders.items()
+        for name, data in folder.files.items()
+    }
+    seen = Hierarchy(nodes, (), {}, (), files=files, consolidated=consolidated, stops=survey.stops)
     first, *rest = only_copies
     others = f" and {count(len(rest), 'other node')}" if rest else ""
     return (
         f"the consolidated metadata may be the only copy for {paths.named(first)}{others}: "
-        "keep it. `zarr-metadata repair` restores lost files from it"
+        f"keep it; {restoring_hint(seen, only_copies, files.get)}"
     )

@@ -6,9 +6,10 @@ from typing import Any
 
 from zarr_metadata.hierarchy.conversion import format_of
 from zarr_metadata.hierarchy.plan import PlannedFile, spelled
+from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_hint
 from zarr_metadata.hierarchy.tree import Hierarchy, depth_of, paths_below
 from zarr_metadata.json_values.views import fingerprint
-from zarr_metadata.model.paths import ZARR_JSON, ZGROUP, ZMETADATA, key_of, named
+from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, named
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.model.v2_files import files_of
@@ -116,7 +117,10 @@ def listed(paths: list[str]) -> str:
 
 
 def copies_at_risk(
-    hierarchy: Hierarchy, only_copies: Collection[str], plain_folders: Collection[str]
+    hierarchy: Hierarchy,
+    only_copies: Collection[str],
+    plain_folders: Collection[str],
+    bytes_of: Callable[[str], object],
 ) -> Iterator[ValidationProblem]:
     """The problem of each piece of consolidated metadata that may be all that is left of a node.
 
@@ -124,17 +128,27 @@ def copies_at_risk(
         hierarchy: The store.
         only_copies: The nodes that have an entry, and have lost their files.
         plain_folders: The folders that hold no node.
+        bytes_of: Gives a key's bytes, or None.
     """
     lost, plain, nodes = sorted(set(only_copies)), sorted(plain_folders), sorted(hierarchy.nodes)
     holders = {str(p.loc[0]): p for p in hierarchy.problems if is_in_copies(p.loc)}
     for group in sorted({*hierarchy.consolidated, *(key.rpartition("/")[0] for key in holders)}):
         key, copies = _key_of_copies(group, hierarchy), hierarchy.consolidated.get(group)
         entries = copies.nodes if copies else {}
+        with_attributes = paths_with_attributes(copies) if copies else set()
         start = len(key_of(group, ""))
         own = [group] if group in lost else []
-        if paths := [p for p in (*own, *paths_below(lost, group)) if p[start:] in entries]:
+        paths = [
+            path
+            for path in (*own, *paths_below(lost, group))
+            if path[start:] in entries or path[start:] in with_attributes
+        ]
+        # A `.zattrs` may be the only entry that is left of a folder.
+        lone = (key_of(group, entry) for entry in sorted(with_attributes.difference(entries)))
+        paths += (p for p in lone if p in plain_folders and not bytes_of(key_of(p, ZATTRS)))
+        if paths:
             message = f"expected the files of {listed(paths)}, found only the copy that is here"
-            hint = "`zarr-metadata repair` restores files that are absent or empty"
+            hint = restoring_hint(hierarchy, paths, bytes_of)
             yield ValidationProblem((key,), message, code=ONLY_COPY, hint=hint)
         elif key in holders and _may_hide_entries(hierarchy, group):
             paths = list(paths_below(plain, group)) or (

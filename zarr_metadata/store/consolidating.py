@@ -39,9 +39,9 @@ def consolidation_of(
         MetadataValidationError: A node has problems, or an only copy would be lost.
     """
     problems = [problem for problem in hierarchy.problems if not is_in_copies(problem.loc)]
-    if hierarchy.only_copies or len(problems) < len(hierarchy.problems):
+    if hierarchy.consolidated or len(problems) < len(hierarchy.problems):
         lost, plain = snapshot.only_copies(hierarchy), snapshot.plain_folders(hierarchy.nodes)
-        problems += copies_at_risk(hierarchy, lost, plain)
+        problems += copies_at_risk(hierarchy, lost, plain, get)
     if problems:
         raise MetadataValidationError(problems)
     with failing_as("consolidate the store", PlanError):
