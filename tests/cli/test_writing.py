@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.helpers import ZGROUP, array, group, struct, zarray
+from tests.helpers import ZGROUP, array, ext, group, struct, zarray
 from tests.store.writing import consolidated, contents
 
 
@@ -68,3 +68,22 @@ def test_a_refused_write_says_what_happened(run, tmp_path):
     (tmp_path / "s/zarr.json").symlink_to("../blob")
     code, output = run("repair s --write")
     assert code == 2 and output.startswith("error: cannot write ") and "Checked" not in output
+
+
+NESTED = {"s/.zarray": zarray(), "s/0/0": b"x"}
+
+
+@pytest.mark.parametrize("choice", ["--skip nested_chunks", "--only null_member"])
+@pytest.mark.parametrize(
+    "files", [NESTED, {"s/zarr.json": array(codecs=[ext("endian", endian="little")])}]
+)
+def test_a_repair_that_was_left_out_is_not_denied(run, files, choice):
+    output = run(f"repair s {choice} --skip old_codec_name", files)[1]
+    assert output.startswith("None of the chosen repairs applies.\n") and "fixes this" in output
+
+
+def test_the_report_of_a_repair_says_where_the_result_opens(run):
+    planned = json.loads(run("repair s --format json", NESTED)[1])["report"]["opens_in"]
+    run("repair s --write")
+    assert planned == json.loads(run("validate s --format json")[1])["opens_in"]
+    assert planned["tensorstore"] == "opens"

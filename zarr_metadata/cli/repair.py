@@ -79,6 +79,8 @@ def repair(
                 output.show_changes(named)
             files += named
             outcome.add(target, require_store(target, result.hierarchy))
+            if format == Format.json:
+                outcome.judge(result.hierarchy)
     if format == Format.json:
         report = output.report_json(outcome)
         say_json(
@@ -89,7 +91,7 @@ def repair(
             }
         )
     else:
-        _conclude(files, outcome, write)
+        _conclude(files, outcome, write, is_choice=bool(only or skip))
     raise typer.Exit(UNREADABLE if outcome.errors else PROBLEMS if outcome.count("problem") else 0)
 
 
@@ -115,11 +117,15 @@ def _as_json(files: Sequence[tuple[str, RepairedFile]]) -> list[Mapping[str, obj
     ]
 
 
-def _conclude(files: Sequence[tuple[str, RepairedFile]], outcome: Outcome, write: bool) -> None:
+def _conclude(
+    files: Sequence[tuple[str, RepairedFile]], outcome: Outcome, write: bool, *, is_choice: bool
+) -> None:
     repairs = sum(len(file.repairs) for _, file in files)
     done = f"{count(repairs, 'repair')} in {count(len(files), 'file')}"
     if repairs:
         say(f"Made {done}. After them:" if write else f"`--write` would make {done}. After them:")
+    elif is_choice and outcome.nodes:
+        say("None of the chosen repairs applies.")
     elif outcome.count("problem"):
         say("No repair applies to these problems.")
     elif not outcome.errors:
