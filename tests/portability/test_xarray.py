@@ -205,6 +205,19 @@ def test_a_name_of_nothing(tmp_path, key, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("lat b lat", 'found "lat", which names none'),
+        ("lat b lon time", 'found "lat", "lon", "time", which name none'),
+        (" ".join(f"n{n}" for n in range(25)), '"n18", "n19" and 5 more, which name none'),
+    ],
+)
+def test_each_name_of_nothing_is_told(tmp_path, text, ending):
+    (warning,) = stored(tmp_path, array("a", coordinates=text) | array("b")).warnings
+    assert warning.message.endswith(ending)
+
+
+@pytest.mark.parametrize(
     "files",
     [
         array("a", None, fill=0, coordinates="lat"),

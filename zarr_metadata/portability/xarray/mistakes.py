@@ -31,6 +31,7 @@ _ZERO_HINT = (
 _NO_DATA = ("_FillValue", "missing_value", "nodata")
 # GDAL, rioxarray and netCDF leave one of these, and write a fill value of 0 only when told to.
 _CAREFUL_WRITERS = frozenset({"_CRS", "AREA_OR_POINT", "_nczarr_array", "_NCZARR_ATTR"})
+_MOST_NAMES = 20  # in one message
 
 
 def xarray_warnings(
@@ -93,7 +94,7 @@ def _dangling_names(
     def absent_in(text: str) -> list[str]:
         """The names that are of no node in the group or above it, which is where CF looks."""
         # A grid mapping's long form is "crs: x y".
-        names = text.replace(": ", " ").replace(" :", " ").split()
+        names = dict.fromkeys(text.replace(": ", " ").replace(" :", " ").split())
         return [
             name
             for name in names
@@ -113,7 +114,13 @@ def _dangling_names(
             if dimensions and (absent := [a for a in absent_in(text) if a not in dimensions]):
                 yield ValidationProblem(
                     place_of(hierarchy, key_of(dataset.path, name), ("attributes", key)),
-                    f"expected the names of arrays, found {show(absent[0])}, which names none",
+                    f"expected the names of arrays, found {_naming_none(absent)}",
                     code="dangling_name",
-                    hint="add the array, or remove its name",
+                    hint="add each array, or remove its name",
                 )
+
+
+def _naming_none(names: Sequence[str]) -> str:
+    rest = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+    verb = "names" if len(names) == 1 else "name"
+    return f"{', '.join(map(show, names[:_MOST_NAMES]))}{rest}, which {verb} none"
