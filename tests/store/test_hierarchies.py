@@ -7,7 +7,19 @@ import zipfile
 import fsspec
 import pytest
 
-from tests.helpers import ZGROUP, array, encoded, envelope, found, group, write, zarray, zmetadata
+from tests.helpers import (
+    LITTLE,
+    ZGROUP,
+    array,
+    encoded,
+    envelope,
+    ext,
+    found,
+    group,
+    write,
+    zarray,
+    zmetadata,
+)
 from zarr_metadata import ValidationProblem, limits, read_metadata
 from zarr_metadata.policy import Policy
 from zarr_metadata.store import read_hierarchy, repair_hierarchy, walk
@@ -180,3 +192,27 @@ def test_a_zip_file_has_a_limit_on_values_and_problems(monkeypatch, crowded):
     files = {"zarr.json": group()} | {f"{n}/zarr.json": crowded for n in range(50)}
     codes = [problem.code for problem in read_hierarchy(zipped(files)).problems]
     assert 35 < codes.count("too_large") < 50
+
+
+def blosc(shuffle):
+    settings = {"cname": "lz4", "clevel": 1, "typesize": 2, "blocksize": 0}
+    return array(codecs=[LITTLE, ext("blosc", shuffle=shuffle, **settings)])
+
+
+@pytest.mark.parametrize(
+    ("node", "copy", "values"),
+    [
+        (zarray(dimension_separator="/"), zarray(dimension_separator="."), ('"/"', '"."')),
+        (zarray(dimension_separator="."), zarray(dimension_separator="/"), ('"."', '"/"')),
+        (zarray(dimension_separator="/"), zarray(), ('"/"', "nothing")),
+        (array(attributes={"a": 1}), array(attributes={}), ('{"a": 1}', "{}")),
+        (blosc("shuffle"), blosc("noshuffle"), ('"shuffle"', '"noshuffle"')),
+    ],
+)
+def test_a_stale_entry_shows_a_default_that_is_written_out(node, copy, values):
+    store = {"zarr.json": group(consolidated_metadata=envelope({"a": copy})), "a/zarr.json": node}
+    if node["zarr_format"] == 2:
+        copies = zmetadata({".zgroup": ZGROUP, "a/.zarray": copy})
+        store = {".zgroup": ZGROUP, ".zmetadata": copies, "a/.zarray": node}
+    (problem,) = read_hierarchy(store).problems
+    assert problem.message == "expected {}, as the node itself has, found {}".format(*values)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
@@ -9,15 +10,19 @@ from zarr_metadata.hierarchy.chunk_keys import problem_of
 from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_hint
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
-from zarr_metadata.json_values.views import UNSET
+from zarr_metadata.json_values.compare import differences
+from zarr_metadata.json_values.views import UNSET, copied
 from zarr_metadata.model import paths
 from zarr_metadata.model.differences import model_of, node_differences, shown
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
+from zarr_metadata.model.repairs.repair import value_at
 from zarr_metadata.problems import TOO_MANY_PROBLEMS, Loc, ValidationProblem, changed
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import count, show
+
+_MOST_STALE = 10 * limits.PROBLEMS  # in one file
 
 
 def checked(survey: Survey) -> Hierarchy:
@@ -78,7 +83,7 @@ def checked(survey: Survey) -> Hierarchy:
 
 def _capped(problems: Iterator[ValidationProblem]) -> Iterator[ValidationProblem]:
     """Every group above a node may lack its entry, so a small store could have millions of these."""
-    yield from islice(problems, 10 * limits.PROBLEMS)
+    yield from islice(problems, _MOST_STALE)
     if next(problems, None):
         yield TOO_MANY_PROBLEMS
 
@@ -118,8 +123,7 @@ def _stale(
             at = place_in_entries(path, node.record.kind, ())
             yield ValidationProblem(at, message, "missing_key", "missing_entry")
         elif model_of(node) is not None:  # else the node needs mending, and its problems say so
-            for difference in node_differences(node, copy):
-                loc, stored, found = difference.loc, difference.a, difference.b
+            for loc, stored, found in _written_differences(node, copy):
                 message = f"expected {shown(stored)}, as the node itself has, found {shown(found)}"
                 at = place_in_entries(path, copy.record.kind, loc)
                 given = None if found is UNSET else found
@@ -129,6 +133,19 @@ def _stale(
             message = f"expected an entry only for a node in the store, found {show(path, 200)}"
             at = place_in_entries(path, copies.nodes[path].record.kind, ())
             yield ValidationProblem(at, message, "unknown_key", "extra_entry")
+
+
+def _written_differences(node: NodeReading, copy: NodeReading) -> list[tuple[Loc, Any, Any]]:
+    """Where the two differ in meaning, with their values there, also if one spells out a default."""
+    found = []
+    for difference in islice(node_differences(node, copy), _MOST_STALE + 1):
+        stored, given = (
+            copied(value_at(side.record.tree, difference.loc)) if value is UNSET else value
+            for side, value in ((node, difference.a), (copy, difference.b))
+        )
+        found.append((difference.loc, stored, given))
+    # A setting that both write alike may count in only one, because of another that differs.
+    return [(loc, a, b) for loc, a, b in found if next(differences(a, b), None)] or found
 
 
 def _only_copies(
