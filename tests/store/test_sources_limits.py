@@ -8,10 +8,11 @@ import zipfile
 
 import pytest
 
-from tests.helpers import array, encoded, envelope, found, group, write
+from tests.helpers import LITTLE, array, encoded, envelope, found, group, write
 from zarr_metadata import limits
 from zarr_metadata.store import StoreError, read_hierarchy
 from zarr_metadata.store.sources import OVERSIZED, opened
+from zarr_metadata.store.sources.web import Web
 
 MIB = 2**20
 
@@ -85,6 +86,32 @@ def test_gzip_responses_inflate_only_so_far(serve, peak):
     url, _ = serve(lambda request: (200, bomb, {"Content-Encoding": "gzip"}))
     assert found(read_hierarchy(url)) == ["zarr.json too_large"]
     assert peak() < 2 * limits.INFLATED_BYTES
+
+
+@pytest.mark.parametrize(
+    "attributes", [{"n": [0] * 3000}, {}], ids=["values", "unclaimed declarations"]
+)
+def test_gzip_responses_hold_only_as_many_values_as_a_zip(serve, tmp_path, monkeypatch, attributes):
+    monkeypatch.setattr(limits, "JSON_VALUES", 10_000)
+    node = array(attributes=attributes, codecs=[LITTLE, *["x"] * (0 if attributes else 200)])
+    entries = dict.fromkeys("abc", array())
+    files = {"zarr.json": encoded(group(consolidated_metadata=envelope(entries)))}
+    files |= {f"{name}/zarr.json": encoded(node) for name in entries}
+
+    def is_refused(store):
+        return "too_large" in {problem.code for problem in read_hierarchy(store).problems}
+
+    def served(encode, headers):
+        def answer(request):
+            data = files.get(request.path[1:])
+            return (200, encode(data), headers) if data else (404, b"", {})
+
+        return serve(answer)[0]
+
+    monkeypatch.setattr(Web, "workers", 1)
+    assert is_refused(zipped(tmp_path / "s.zip", files))
+    assert is_refused(served(gzip.compress, {"Content-Encoding": "gzip"}))
+    assert not is_refused(served(bytes, {}))
 
 
 def test_a_response_of_unknown_length_is_cut_at_the_limit(serve, monkeypatch):

@@ -47,7 +47,7 @@ class Client:
 
     def __init__(self, options: HttpOptions) -> None:
         self._options = options
-        self._budget = InflationBudget()
+        self.budget = InflationBudget()
         self._pools: dict[tuple[str, str], urllib3.PoolManager] = {}
 
     def close(self) -> None:
@@ -124,12 +124,12 @@ class Client:
                 # A server that sends a byte now and then would never time out.
                 if time.monotonic() > deadline + size / PIECE_BYTES:
                     raise TimeoutError("the response came too slowly")
-                if is_compressed:
-                    self._budget.earn(response.tell() - earned)
-                    earned = response.tell()
+                # Plain bodies earn too, since what is made of them is charged too.
+                self.budget.earn(response.tell() - earned)
+                earned = response.tell()
                 yield piece
 
-        return joined(pieces(), self._budget if is_compressed else None)
+        return joined(pieces(), self.budget if is_compressed else None)
 
     def _pool_for(self, url: Url) -> urllib3.PoolManager:
         origin = url.scheme, url.host

@@ -33,32 +33,30 @@ OVERINFLATED = Oversized(
     )
 )
 # A JSON value takes up to about 100 bytes once parsed, and a reading or a problem about 2,000.
-VALUES_PER_RESULT = 20
+_VALUES_PER_RESULT = 20
 OVERCROWDED = Oversized(
     past_limit(
         (),
         "too_large",
-        f"{limits.JSON_VALUES // 2:,} JSON values in a zip file, plus one for each 4 bytes of it,"
-        f" where an entry, a declaration or a problem counts as {VALUES_PER_RESULT}",
+        f"{limits.JSON_VALUES // 2:,} JSON values in the store, plus one for each 4 bytes of its"
+        " compressed size,"
+        f" where an entry, a declaration or a problem counts as {_VALUES_PER_RESULT}",
     )
 )
 
 
-def values_in(text: bytes) -> int:
-    """No fewer than the keys and values in a JSON text, less one."""
-    return sum(text.count(mark) for mark in b"{[,:")
-
-
 class InflationBudget:
-    """How much the compressed files of one store may still inflate to, all together."""
+    """How much the compressed files of one store may still inflate to, in bytes and in values."""
 
     def __init__(self) -> None:
         self._left = limits.INFLATED_BYTES
+        self._values_left = limits.JSON_VALUES // 2
         self._lock = threading.Lock()
 
     def earn(self, compressed_bytes: int) -> None:
         with self._lock:
             self._left += compressed_bytes * limits.INFLATION_RATIO
+            self._values_left += compressed_bytes // 4
 
     def spend(self, inflated_bytes: int) -> bool:
         """Take this much if it is left, and say whether it was."""
@@ -66,6 +64,19 @@ class InflationBudget:
             is_left = inflated_bytes <= self._left
             self._left -= inflated_bytes if is_left else 0
             return is_left
+
+    def spend_values(self, text: bytes) -> bool:
+        """The same for the values of a JSON text."""
+        values = sum(map(text.count, b"{[,:"))  # no fewer than its keys and values, less one
+        with self._lock:
+            is_left = values <= self._values_left
+            self._values_left -= values if is_left else 0
+            return is_left
+
+    def charge(self, results: int) -> None:
+        """Count the entries, declarations and problems that were made of the files."""
+        with self._lock:
+            self._values_left -= results * _VALUES_PER_RESULT
 
 
 def joined(pieces: Iterable[bytes], budget: InflationBudget | None = None) -> bytes | Oversized:
@@ -77,4 +88,5 @@ def joined(pieces: Iterable[bytes], budget: InflationBudget | None = None) -> by
         if budget and not budget.spend(len(piece)):
             return OVERINFLATED
         data += piece
-    return bytes(data)
+    text = bytes(data)
+    return OVERCROWDED if budget and not budget.spend_values(text) else text

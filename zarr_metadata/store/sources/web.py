@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -51,6 +51,9 @@ class Web(Remote):
         if answer.status == 200:
             reason = "the server answered with a web page, such as one for an error or a login"
         raise StoreError(f"cannot read {self.name}/{key}: {reason}")
+
+    def charge(self, results: Callable[[], int]) -> None:
+        self._client.budget.charge(results())
 
     def notices(self) -> list[Notice]:
         if not self._refused:

@@ -14,14 +14,7 @@ from zarr_metadata import limits
 from zarr_metadata.store.sources.base import NODE_FILES, BaseSource, Notice, join
 from zarr_metadata.store.sources.errors import failing_as
 from zarr_metadata.store.sources.keys import index_folders, some_below
-from zarr_metadata.store.sources.sizes import (
-    OVERCROWDED,
-    OVERINFLATED,
-    OVERSIZED,
-    VALUES_PER_RESULT,
-    InflationBudget,
-    values_in,
-)
+from zarr_metadata.store.sources.sizes import OVERCROWDED, OVERINFLATED, OVERSIZED, InflationBudget
 from zarr_metadata.wording import show
 
 
@@ -36,7 +29,6 @@ class Zip(BaseSource):
         self._budget = InflationBudget()
         file.seek(0, os.SEEK_END)
         self._budget.earn(file.tell())
-        self._values_left = limits.JSON_VALUES // 2 + file.tell() // 4
         self._paid_for: set[str] = set()  # so that reading a key again gives the same answer
         self._archive = zipfile.ZipFile(file)
         members = [m for m in self._archive.infolist() if not m.filename.endswith("/")]
@@ -60,14 +52,13 @@ class Zip(BaseSource):
         if not self._budget.spend(member.file_size):
             return OVERINFLATED
         data = self._bytes_of(key, member)
-        if (values := values_in(data)) > self._values_left:
+        if not self._budget.spend_values(data):
             return OVERCROWDED
-        self._values_left -= values
         self._paid_for.add(key)
         return data
 
     def charge(self, results: Callable[[], int]) -> None:
-        self._values_left -= results() * VALUES_PER_RESULT
+        self._budget.charge(results())
 
     def _bytes_of(self, key: str, member: zipfile.ZipInfo) -> bytes:
         with failing_as(f"read {join(self.name, key)}", Exception):
