@@ -1,11 +1,14 @@
 """The commands that write."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
+from rich.progress import Progress
 
 from tests.helpers import ZGROUP, array, ext, group, struct, zarray
 from tests.store.writing import consolidated, contents
+from zarr_metadata.cli import running
 
 
 def store(count=9):
@@ -87,3 +90,27 @@ def test_the_report_of_a_repair_says_where_the_result_opens(run):
     run("repair s --write")
     assert planned == json.loads(run("validate s --format json")[1])["opens_in"]
     assert planned["tensorstore"] == "opens"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "total"),
+    [
+        ("convert", store(3), 4),
+        ("consolidate", store(3) | {"s/new/.zgroup": ZGROUP}, 1),
+        ("repair", NESTED, 1),
+    ],
+)
+def test_a_terminal_sees_the_count_of_written_files(run, monkeypatch, command, files, total):
+    shown, update = [], Progress.update
+
+    def watched_update(bar, task, **changes):
+        update(bar, task, **changes)
+        shown.append(bar.columns[1].render(bar.tasks[0]).plain)
+
+    monkeypatch.setattr(Progress, "update", watched_update)
+    terminal = SimpleNamespace(stderr=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr(running, "sys", terminal)
+    assert run(f"{command} s --write", files)[0] == 0
+    assert shown[0] == "1 nodes read"
+    counts = [f"{done} of {total} files written" for done in range(total + 1)]
+    assert [words for words in shown if "read" not in words] == counts

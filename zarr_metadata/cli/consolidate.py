@@ -35,7 +35,7 @@ def consolidate(
     settings = settings_from(context, chunk_keys=False)
 
     def make(target: Target, sink: Sink | None) -> Plan:
-        with progress() as settings.progress:
-            return consolidating.consolidate(target, settings, sink)
+        with progress(settings, sink) as counted:
+            return consolidating.consolidate(target, settings, counted)
 
     run_plan(store, make, format, write=write, anonymous=anonymous)

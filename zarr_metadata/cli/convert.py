@@ -46,7 +46,7 @@ def convert(
     settings = settings_from(context)
 
     def make(target: Target, sink: Sink | None) -> Plan:
-        with progress() as settings.progress:
-            return converting.convert(target, settings, sink, remove_v2=remove_v2)
+        with progress(settings, sink) as counted:
+            return converting.convert(target, settings, counted, remove_v2=remove_v2)
 
     run_plan(store, make, format, write=write, anonymous=anonymous)

@@ -71,8 +71,8 @@ def repair(
             if write and target.file == "-":
                 raise StoreError("cannot write to <stdin>: expected a file in a local directory")
             sink = sink_for(location, target.source) if write else None
-            with progress() as settings.progress:
-                result = repairing.repair(target, settings, choice, sink)
+            with progress(settings, sink) as counted:
+                result = repairing.repair(target, settings, choice, counted)
             named = [(target.name_of(file.key), file) for file in result.files]
             if format == Format.text:
                 show_whole_files(named)

@@ -2,13 +2,15 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from zarr_metadata.cli.lines import say, without_secrets_of
 from zarr_metadata.store import Hierarchy, StoreError
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import without_secrets
+from zarr_metadata.store.sources.sinks import Sink
 from zarr_metadata.store.target import Target
 
 PROBLEMS, UNREADABLE, UNCLAIMED = 1, 2, 3  # the exit codes
@@ -34,24 +36,36 @@ def trying(location: str, errors: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int], object] | None]:
-    """A count of nodes on a terminal, which goes away when it is done."""
+def progress(settings: Settings, sink: Sink | None = None) -> Iterator[Sink | None]:
+    """On a terminal, a count of the nodes read and then of the files written, which then goes away.
+
+    It gives the sink to write to, for the files to be counted.
+    """
     if not sys.stderr.isatty():
-        yield None
+        yield sink
         return
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    columns = SpinnerColumn(), TextColumn("{task.completed:,} nodes read"), TimeElapsedColumn()
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.completed:,} {task.description}"),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done: bar.update(task, completed=done)
+        task = bar.add_task("nodes read", total=None)
+
+        def show_written(done: int, total: int) -> None:
+            bar.update(task, completed=done, description=f"of {total:,} files written")
+
+        settings.progress = lambda done: bar.update(task, completed=done, description="nodes read")
+        yield sink and replace(sink, progress=show_written)
 
 
 def read(target: Target, settings: Settings) -> Hierarchy:
     if target.file is not None:
         return target.read(settings)
-    with progress() as settings.progress:
+    with progress(settings):
         return require_store(target, target.read(settings))
 
 

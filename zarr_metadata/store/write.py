@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
+from typing import TypeAlias
 
 from zarr_metadata.hierarchy.plan import PlannedFile, as_text
 from zarr_metadata.hierarchy.tree import depth_of
@@ -18,6 +19,7 @@ from zarr_metadata.store.sources.errors import attempt
 from zarr_metadata.store.sources.sinks import Sink
 
 _CHANGED = "it has changed since it was read"
+_Note: TypeAlias = Callable[[PlannedFile], None]
 
 
 def write_plan(sink: Sink, files: Sequence[PlannedFile], node_paths: Iterable[str]) -> None:
@@ -27,14 +29,21 @@ def write_plan(sink: Sink, files: Sequence[PlannedFile], node_paths: Iterable[st
     read-only folder. Drafts that a killed run left in the folders of the nodes are removed.
     """
     done: list[PlannedFile] = []
+    show = sink.progress or (lambda done, total: None)
+
+    def note(file: PlannedFile) -> None:
+        done.append(file)
+        show(len(done), total)
+
     if sink.folder is None:
         check_plan(sink, files)
-        total, write = len(files), partial(_put_all, sink, files, done)
+        total, write = len(files), partial(_put_all, sink, files, note)
     else:
         folder = _Folder(sink.folder)
         by_path = folder.checked(files)
         folder.remove_abandoned_drafts(node_paths)
-        total, write = len(by_path), partial(folder.write_all, by_path, done)
+        total, write = len(by_path), partial(folder.write_all, by_path, note)
+    show(0, total)
     try:
         write()
     except StoreError as error:
@@ -53,7 +62,7 @@ def check_plan(sink: Sink, files: Sequence[PlannedFile]) -> None:
             raise StoreError(f"cannot remove {file.key}: the store has no method `delete`")
 
 
-def _put_all(sink: Sink, files: Sequence[PlannedFile], done: list[PlannedFile]) -> None:
+def _put_all(sink: Sink, files: Sequence[PlannedFile], note_done: _Note) -> None:
     def put(file: PlannedFile) -> None:
         if as_text(sink.source.get(file.key)) != file.before:
             raise StoreError(f"cannot write {file.key}: {_CHANGED}")
@@ -62,7 +71,7 @@ def _put_all(sink: Sink, files: Sequence[PlannedFile], done: list[PlannedFile]) 
             attempt(f"write {file.key}", partial(sink.put, file.key, file.after))
         elif sink.delete is not None:
             attempt(f"remove {file.key}", partial(sink.delete, file.key))
-        done.append(file)
+        note_done(file)
 
     # Files of one name and depth may go in any order. The very first goes alone, since a check for
     # a half-converted store looks for that one.
@@ -103,7 +112,7 @@ class _Folder:
                 if any(os.path.join(real, "").startswith(root) for root in self.roots):
                     drafts.remove_if_abandoned(os.path.join(real, drafts.NAME))
 
-    def write_all(self, by_path: dict[str, PlannedFile], done: list[PlannedFile]) -> None:
+    def write_all(self, by_path: dict[str, PlannedFile], note_done: _Note) -> None:
         # All folders come first: an entry whose folder is gone would pass for a deleted node.
         for folder in {os.path.dirname(path) for path in by_path}:
             if not os.access(folder, os.F_OK):
@@ -120,7 +129,7 @@ class _Folder:
                     origin = f"{self.path}/{file.origin}" if file.before is None else None
                     with drafts.replacing(path, file.after, origin):
                         _check_unchanged(path, file)
-            done.append(file)
+            note_done(file)
 
     def _real_folder(self, path: str) -> str:
         """Like `realpath`, but thousands of folders share the work on those above them."""

@@ -31,6 +31,7 @@ class Sink:
     put: Callable[[str, bytes], object] | None = None
     delete: Callable[[str], object] | None = None
     takes_consolidated_metadata: bool = True
+    progress: Callable[[int, int], object] | None = None  # given the files done, and their total
 
 
 def sink_for(location: Any, source: BaseSource) -> Sink:
