@@ -3,3 +3,4 @@
   entry: zarr-metadata validate
   language: python
   files: (^|/)(zarr\.json|\.zarray|\.zgroup|\.zattrs|\.zmetadata)$
+  require_serial: true  # one run, so one summary, and no finding twice

@@ -55,6 +55,17 @@ def test_examples_print_what_the_page_says(page, capsys):
                 assert (done.stdout, done.stderr) == (output, "")
 
 
+def test_the_workflow_is_whole_and_its_command_and_the_hook_run():
+    workflow = next(code for language, code in blocks(text_of("ci.md")) if language == "yaml")
+    assert {"on", "jobs"} <= set(re.findall(r"^(\w+):", workflow, re.MULTILINE))
+    hook = dict(re.findall(r"(\w+): (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text()))
+    file = f"{shutil.copytree('examples/sample', 'data/a.zarr')}/zarr.json"
+    assert re.search(hook["files"], file) and hook["require_serial"].startswith("true")
+    for command in re.findall(r"run: (zarr-metadata .*)", workflow)[0], f"{hook['entry']} {file}":
+        done = subprocess.run(command, shell=True, capture_output=True, text=True)
+        assert done.returncode == 0 and done.stdout.endswith("no problems.\n")
+
+
 def codes_in_the_source():
     codes = {code for code, _ in messages._VALUES.values()} | {
         "custom",
