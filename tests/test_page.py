@@ -66,7 +66,7 @@ def drop(page, *paths):
 def test_a_dropped_file_gets_marks_and_hints(page):
     drop(page, ROOT / "examples/broken/zarr.json")
     says(page, "2 problems, and 1 unknown name")
-    expect(page.locator("#lines mark")).to_have_text(['"flaot32"', "11", "null"])
+    expect(page.locator("#lines mark:not(.reason)")).to_have_text(['"flaot32"', "11", "null"])
     expect(page.locator("#findings")).to_contain_text("did you mean float32?")
 
 
@@ -100,11 +100,21 @@ def test_it_shows_where_a_document_opens_and_why_not(page):
     expect(page.locator("#readers")).to_contain_text(reason)
 
 
+@pytest.mark.parametrize("attributes", [{}, {"long": "x" * 3000}])
+def test_a_reason_links_to_its_place(page, attributes):
+    page.fill("#text", json.dumps({"attributes": attributes} | array(data_type="int4"), indent=2))
+    says(page, "Valid")
+    expect(page.locator("#lines mark:not(.reason)")).to_have_count(0)
+    page.locator("#readers li li", has_text="data_type").first.locator("a").click()
+    expect(page.locator(".chosen")).to_have_text('"int4"')
+    assert page.eval_on_selector("#text", "t => t.value.substr(t.selectionStart, 6)") == '"int4"'
+
+
 def test_it_offers_the_repaired_text_though_a_problem_remains(page, tmp_path):
     data = b"\xef\xbb\xbf" + encoded(zarray(fill_value="7", order="X"), indent=3)
     data = data.replace(b"\n", b"\r\n")
     pick(page, tmp_path, ".zarray", data)
-    expect(page.locator("#lines mark")).to_have_text(['"7"', '"X"'])
+    expect(page.locator("#lines mark:not(.reason)")).to_have_text(['"7"', '"X"'])
     expect(page.locator("del, ins")).to_contain_text(['"7"', "+ 7"])
     expect(page.locator("#repairs")).to_contain_text("1 problem will be left")
     with page.expect_download() as download:

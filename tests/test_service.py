@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import zarr_metadata
 from examples.service.app import MAX_BYTES, app
-from tests.helpers import ROOT, array, encoded, envelope, group, zarray
+from tests.helpers import ROOT, array, encoded, envelope, group, zarray, zmetadata
 from zarr_metadata import ZarrV2ArrayMetadata, read_metadata
 from zarr_metadata.cli.app import app as command
 
@@ -73,6 +73,29 @@ def test_a_repair_keeps_the_senders_text_though_a_problem_remains(name, is_named
     assert [change["loc"] for change in answer["changes"]] == repairable
     result = client.post("/repair", **sent).json()
     assert (result["text"], result["document"]) == (wanted, None)
+
+
+ODD, V2_ODD = array(data_type="int4"), zarray(dtype="<M8[s]")
+
+
+@pytest.mark.parametrize(
+    ("document", "value"),
+    [
+        (ODD, '"int4"'),
+        (group(consolidated_metadata=envelope({f"a{n}": ODD for n in range(400)})), '"int4"'),
+        (envelope({"a": ODD}), '"int4"'),
+        (V2_ODD, '"<M8[s]"'),
+        (zmetadata({".zgroup": {"zarr_format": 2}, "a/.zarray": V2_ODD}), '"<M8[s]"'),
+    ],
+)
+def test_each_reason_has_its_line_and_column(document, value):
+    text = json.dumps(document, indent=2)
+    readers = client.post("/check", content=text).json()["readers"]
+    reasons = [reason for reader in readers for reason in reader["reasons"]]
+    assert all(reason["line"] for reason in reasons)
+    of_types = [r for r in reasons if r["loc"][-1:] in (["data_type"], ["dtype"])]
+    found = {text.splitlines()[r["line"] - 1][r["column"] - 1 :] for r in of_types}
+    assert found == {f"{value},"}
 
 
 def test_each_example_in_openapi_is_valid():

@@ -17,6 +17,7 @@ from zarr_metadata import (
     ZarrV3NodeMetadataReading,
     read_metadata,
 )
+from zarr_metadata.policy import Policy
 from zarr_metadata.portability import opens_in
 from zarr_metadata.problems import Report, ValidationProblem
 from zarr_metadata.store import repair_hierarchy
@@ -24,6 +25,10 @@ from zarr_metadata.store import repair_hierarchy
 MOST_CHANGES = 1000
 MOST_REASONS = 10
 GROUP_START = b'{"zarr_format": 3, "node_type": "group", "consolidated_metadata": '
+CONSOLIDATED_FILES: dict[type, str] = {
+    ZarrV2ConsolidatedMetadataReading: ".zmetadata",
+    ZarrV3ConsolidatedMetadataReading: "zarr.json",
+}
 
 
 class RepairResult(BaseModel):
@@ -72,6 +77,10 @@ class Checked(BaseModel):
 def checked(data: bytes, name: str | None) -> Checked:
     reading = read_metadata(data, name)
     answer = Checked(report=reading.report(), readers=_readers(reading))
+    reasons = [reason for reader in answer.readers for reason in reader.reasons]
+    placed = iter(_with_lines(reasons, data, name, reading))
+    for reader in answer.readers:
+        reader.reasons = tuple(next(placed) for _ in reader.reasons)
     after, repairs = _repaired(data, reading)
     if repairs:
         answer.changes = [_change(repair) for repair in repairs[:MOST_CHANGES]]
@@ -109,6 +118,26 @@ def _readers(reading: ZarrNodeMetadataReading) -> list[Reader]:
             )
         )
     return readers
+
+
+def _with_lines(
+    reasons: list[ValidationProblem],
+    data: bytes,
+    name: str | None,
+    reading: ZarrNodeMetadataReading,
+) -> list[ValidationProblem]:
+    """Only a report has lines and columns, so a rule puts the reasons in one, each under a number."""
+    if not reasons:
+        return []
+    # A rule's location begins with the key of a file, or with a node's path. The root's is empty.
+    start = CONSOLIDATED_FILES.get(type(reading), "")
+    by_code = {f"reason_{number}": reason for number, reason in enumerate(reasons)}
+    numbered = [replace(r, loc=(start, *r.loc), code=code) for code, r in by_code.items()]
+    policy = Policy(hierarchy_rules=[lambda hierarchy: numbered])
+    for found in read_metadata(data, name, policy=policy).report().problems:
+        if reason := by_code.get(found.code):
+            by_code[found.code] = replace(reason, line=found.line, column=found.column)
+    return list(by_code.values())
 
 
 def _repaired(data: bytes, reading: ZarrNodeMetadataReading) -> tuple[bytes, tuple[Repair, ...]]:

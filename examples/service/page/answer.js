@@ -62,11 +62,11 @@ function repairs({ changes, more_changes, problems_left }, { use, download }) {
     more_changes && quiet(`And ${count(more_changes, "more change")}.`));
 }
 
-function readers({ readers, report }) {
+function readers(readers, report, text) {
   const known = readers.filter(({ outcome }) => report.valid || outcome !== "unknown");
   const reader = ({ name, version, outcome, reasons, more_reasons }) => element("li", { className: outcome },
     element("p", {}, element("b", {}, name), ` ${version}: ${OUTCOMES[outcome]}`),
-    list(reasons.map((reason) => element("li", {}, ...described(reason)))),
+    list(reasons.map((reason) => finding(reason, text))),
     more_reasons && quiet(`And ${count(more_reasons, "more reason")}.`));
   return part("readers", "Where it opens", list(known.map(reader)), known.length < readers.length
     && quiet(`${known.length ? "For the other readers, that" : "That"} is not known until the problems are fixed.`));
@@ -91,14 +91,18 @@ export function say(words, tone = "") {
 
 export function show({ text, isShown }, answer, actions) {
   const { report } = answer, locate = locator(text);
+  const located = (found, sort) => found.map((note) => ({ ...note, sort, ...(note.line && locate(note)) }));
   const notes = Object.entries({ problem: report.problems, unclaimed: report.unclaimed, warning: report.warnings })
-    .flatMap(([sort, found]) => found.map((note) => ({ ...note, sort, ...(note.line && locate(note)) })));
-  if (isShown) draw(text, notes.filter((note) => note.line));
+    .flatMap(([sort, found]) => located(found, sort));
+  const verdicts = answer.readers.map((reader) => ({ ...reader, reasons: located(reader.reasons, "reason") }));
+  // Of the spans that share a place, the last gives the mark its colour.
+  const spans = [...verdicts.flatMap(({ reasons }) => reasons), ...notes];
+  if (isShown) draw(text, spans.filter((span) => span.line));
   say(...verdict(report));
   $("answer").append(
     part("findings", "", list(notes.map((note) => finding(note, text))),
       ...report.unchecked.map((note) => quiet(`Not checked: ${note.replace(/^\.: /, "")}`))),
     answer.repaired_text === null ? "" : repairs(answer, actions),
-    readers(answer),
+    readers(verdicts, report, text),
   );
 }
