@@ -7,7 +7,7 @@ import pytest
 from fastapi import APIRouter, BackgroundTasks, Body, Depends, FastAPI, Response
 from fastapi.responses import PlainTextResponse
 from fastapi.testclient import TestClient
-from pydantic import AfterValidator, RootModel
+from pydantic import AfterValidator, PlainValidator, RootModel, SkipValidation
 from typing_extensions import TypeAliasType
 
 import zarr_metadata as zm
@@ -97,6 +97,41 @@ def test_our_dependencies_refuse_it_without_install(take):
         for _ in range(2):
             with pytest.raises(TypeError, match="parameter 'node'"):
                 post(app, "/", ZSTD)
+
+
+PLAIN = PlainValidator(zm.ZarrV3ArrayMetadata.from_json)
+
+
+class PlainRoot(RootModel):
+    root: Annotated[Strict, PLAIN]
+
+
+@pytest.mark.parametrize(
+    "replaced",
+    [
+        Annotated[Strict, PLAIN],
+        Annotated[Node, InContext(CORE_CONTEXT), AfterValidator(lambda node: node), PLAIN],
+        Annotated[Alias, SkipValidation],
+        SkipValidation[list[Strict]],
+        list[Strict] | Annotated[Strict, PLAIN],
+        TypeAliasType("PlainAlias", Annotated[Strict, PLAIN]),
+        PlainRoot,
+    ],
+)
+def test_a_rule_that_a_later_validator_replaces_is_refused(replaced):
+    for reader in json_body, uploaded_file:
+        with pytest.raises(TypeError, match="PlainValidator"):
+            reader(replaced)
+    with pytest.raises(TypeError, match=r"parameter 'node'.*PlainValidator"):
+        post(app_of(endpoint(Annotated[replaced, Body()])), "/", ZSTD)
+
+
+def test_a_plain_validator_that_replaces_no_rule_is_left_alone():
+    class Own(RootModel):
+        root: tuple[Strict, Annotated[int, PlainValidator(int)], "Own | None"]
+
+    app = app_of(endpoint(Own, Depends(json_body(Own))))
+    assert post(app, "/", [array(), "1", None]).json() == [array(), 1, None]
 
 
 @pytest.mark.parametrize("installed", ["before", "after", "running", "never"])

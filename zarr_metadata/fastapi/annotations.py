@@ -6,7 +6,15 @@ from functools import reduce
 from types import NoneType, UnionType
 from typing import Annotated, Any, Never, TypeAlias, Union, get_args, get_origin
 
-from pydantic import AfterValidator, BeforeValidator, TypeAdapter, WrapValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    PlainValidator,
+    SkipValidation,
+    TypeAdapter,
+    WrapValidator,
+)
 from typing_inspection.typing_objects import is_typealiastype
 
 from zarr_metadata.definition.bridge.plugin import InContext, plugins_of
@@ -17,21 +25,46 @@ from zarr_metadata.store import Hierarchy
 Rule: TypeAlias = Policy | InContext
 
 _CHECKS = Policy | InContext | AfterValidator | BeforeValidator | WrapValidator
+RULE_REPLACED = (
+    "pydantic drops a Policy or InContext that a PlainValidator or SkipValidation follows. "
+    "Use a BeforeValidator or an AfterValidator"
+)
 
 
-def rules_in(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Rule]:
+def rules_in(annotation: Any) -> Iterator[Rule]:
     """Each policy and context that is written in an annotation. It does not look into classes."""
-    if isinstance(annotation, Rule):
-        yield from _one_by_one([annotation])
+    return _one_by_one(part for part in _parts(annotation) if isinstance(part, Rule))
+
+
+def replaces_a_rule(annotation: Any) -> bool:
+    """Whether a type, or a model in it, has a rule that a later annotation throws away."""
+    pending, models = [annotation], set()
+    for part in (part for each in pending for part in _parts(each)):  # `pending` grows
+        if isinstance(part, type) and issubclass(part, BaseModel) and part not in models:
+            models.add(part)
+            pending += (
+                Annotated[f.annotation, *f.metadata, None] for f in part.model_fields.values()
+            )
+        written = get_args(part) if get_origin(part) is Annotated else ()
+        for at, extra in enumerate(written):
+            is_plain = extra is SkipValidation or type(extra) in (PlainValidator, SkipValidation)
+            if is_plain and any(any(rules_in(earlier)) for earlier in written[:at]):
+                return True
+    return False
+
+
+def _parts(annotation: Any, aliases: tuple[Any, ...] = ()) -> Iterator[Any]:
+    """An annotation and all that is written in it, also behind aliases."""
+    yield annotation
     for part in get_args(annotation):
-        yield from rules_in(part, aliases)
+        yield from _parts(part, aliases)
     alias = get_origin(annotation) or annotation
     if is_typealiastype(alias) and alias not in aliases:
         try:
             value = alias.__value__
         except NameError:  # it names a type that is imported only for type checkers
             return
-        yield from rules_in(value, (*aliases, alias))
+        yield from _parts(value, (*aliases, alias))
 
 
 def rules_enforced_by(annotation: Any) -> Iterator[object]:

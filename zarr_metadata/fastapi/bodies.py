@@ -20,7 +20,7 @@ from zarr_metadata.definition.bridge.plugin import (
     plugins_of,
     takes_text,
 )
-from zarr_metadata.fastapi.annotations import without_hierarchy
+from zarr_metadata.fastapi.annotations import RULE_REPLACED, replaces_a_rule, without_hierarchy
 from zarr_metadata.fastapi.responses import safe_errors
 from zarr_metadata.fastapi.routes import READS_AS, RouteChecker
 from zarr_metadata.fastapi.stores import ZipReader, looks_zipped
@@ -149,6 +149,8 @@ class _Reader:
     """Reads a body as a type: a document through pydantic, and a zip file as a store."""
 
     def __init__(self, of: Any) -> None:
+        if replaces_a_rule(of):
+            raise TypeError(RULE_REPLACED)
         documents = without_hierarchy(of)
         self.adapter = None if documents is Never else TypeAdapter[Any](documents)
         self.zips = ZipReader.of(of)

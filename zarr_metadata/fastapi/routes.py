@@ -14,7 +14,13 @@ from fastapi import Request, routing
 from fastapi.dependencies.models import Dependant
 from fastapi.dependencies.utils import get_typed_signature
 
-from zarr_metadata.fastapi.annotations import rules_enforced_by, rules_in, satisfies
+from zarr_metadata.fastapi.annotations import (
+    RULE_REPLACED,
+    replaces_a_rule,
+    rules_enforced_by,
+    rules_in,
+    satisfies,
+)
 
 READS_AS = "zarr_reads_as"
 """The attribute in which each of our dependencies keeps the type that it reads."""
@@ -66,6 +72,8 @@ def _check(dependant: Dependant, path: str) -> None:
         return TypeError(f"route {path}, parameter {name!r} of {owner}: {why}")
 
     for field in (*dependant.body_params, *dependant.query_params, *dependant.header_params):
+        if replaces_a_rule(_type_of(field)):
+            raise refuse(field.name, RULE_REPLACED)
         written = annotations.get(field.name)
         if len(list(rules_in(_type_of(field)))) < len(list(rules_in(written))):
             raise refuse(
