@@ -1,11 +1,14 @@
 """The commands that write."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
+from rich.progress import Progress
 
-from tests.helpers import ZGROUP, array, group, struct, zarray
+from tests.helpers import ZGROUP, array, ext, group, struct, zarray
 from tests.store.writing import consolidated, contents
+from zarr_metadata.cli import running
 
 
 def store(count=9):
@@ -68,3 +71,46 @@ def test_a_refused_write_says_what_happened(run, tmp_path):
     (tmp_path / "s/zarr.json").symlink_to("../blob")
     code, output = run("repair s --write")
     assert code == 2 and output.startswith("error: cannot write ") and "Checked" not in output
+
+
+NESTED = {"s/.zarray": zarray(), "s/0/0": b"x"}
+
+
+@pytest.mark.parametrize("choice", ["--skip nested_chunks", "--only null_member"])
+@pytest.mark.parametrize(
+    "files", [NESTED, {"s/zarr.json": array(codecs=[ext("endian", endian="little")])}]
+)
+def test_a_repair_that_was_left_out_is_not_denied(run, files, choice):
+    output = run(f"repair s {choice} --skip old_codec_name", files)[1]
+    assert output.startswith("None of the chosen repairs applies.\n") and "fixes this" in output
+
+
+def test_the_report_of_a_repair_says_where_the_result_opens(run):
+    planned = json.loads(run("repair s --format json", NESTED)[1])["report"]["opens_in"]
+    run("repair s --write")
+    assert planned == json.loads(run("validate s --format json")[1])["opens_in"]
+    assert planned["tensorstore"] == "opens"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "total"),
+    [
+        ("convert", store(3), 4),
+        ("consolidate", store(3) | {"s/new/.zgroup": ZGROUP}, 1),
+        ("repair", NESTED, 1),
+    ],
+)
+def test_a_terminal_sees_the_count_of_written_files(run, monkeypatch, command, files, total):
+    shown, update = [], Progress.update
+
+    def watched_update(bar, task, **changes):
+        update(bar, task, **changes)
+        shown.append(bar.columns[1].render(bar.tasks[0]).plain)
+
+    monkeypatch.setattr(Progress, "update", watched_update)
+    terminal = SimpleNamespace(stderr=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr(running, "sys", terminal)
+    assert run(f"{command} s --write", files)[0] == 0
+    assert shown[0] == "1 nodes read"
+    counts = [f"{done} of {total} files written" for done in range(total + 1)]
+    assert [words for words in shown if "read" not in words] == counts

@@ -2,21 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 from zarr_metadata import limits
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.chunk_keys import problem_of
+from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_hint
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
-from zarr_metadata.json_values.views import UNSET
+from zarr_metadata.json_values.compare import differences
+from zarr_metadata.json_values.views import UNSET, copied
 from zarr_metadata.model import paths
 from zarr_metadata.model.differences import model_of, node_differences, shown
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
+from zarr_metadata.model.repairs.repair import value_at
 from zarr_metadata.problems import TOO_MANY_PROBLEMS, Loc, ValidationProblem, changed
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import count, show
+
+_MOST_STALE = 10 * limits.PROBLEMS  # in one file
 
 
 def checked(survey: Survey) -> Hierarchy:
@@ -25,7 +31,7 @@ def checked(survey: Survey) -> Hierarchy:
     nodes = {path: f.node for path, f in folders.items() if f.node is not None}
     consolidated = {path: f.consolidated for path, f in folders.items() if f.consolidated}
     only_copies = tuple(_only_copies(survey, nodes, consolidated))
-    node_paths, hint = list(nodes), _stale_hint(only_copies)
+    node_paths, hint = list(nodes), _stale_hint(survey, nodes, consolidated, only_copies)
     problems, files = list(survey.problems), {}
     unclaimed: dict[Loc, UnclaimedDeclaration] = {}
     stores = survey.separate_stores()
@@ -77,7 +83,7 @@ def checked(survey: Survey) -> Hierarchy:
 
 def _capped(problems: Iterator[ValidationProblem]) -> Iterator[ValidationProblem]:
     """Every group above a node may lack its entry, so a small store could have millions of these."""
-    yield from islice(problems, 10 * limits.PROBLEMS)
+    yield from islice(problems, _MOST_STALE)
     if next(problems, None):
         yield TOO_MANY_PROBLEMS
 
@@ -117,8 +123,7 @@ def _stale(
             at = place_in_entries(path, node.record.kind, ())
             yield ValidationProblem(at, message, "missing_key", "missing_entry")
         elif model_of(node) is not None:  # else the node needs mending, and its problems say so
-            for difference in node_differences(node, copy):
-                loc, stored, found = difference.loc, difference.a, difference.b
+            for loc, stored, found in _written_differences(node, copy):
                 message = f"expected {shown(stored)}, as the node itself has, found {shown(found)}"
                 at = place_in_entries(path, copy.record.kind, loc)
                 given = None if found is UNSET else found
@@ -130,15 +135,32 @@ def _stale(
             yield ValidationProblem(at, message, "unknown_key", "extra_entry")
 
 
+def _written_differences(node: NodeReading, copy: NodeReading) -> list[tuple[Loc, Any, Any]]:
+    """Where the two differ in meaning, with their values there, also if one spells out a default."""
+    found = []
+    for difference in islice(node_differences(node, copy), _MOST_STALE + 1):
+        stored, given = (
+            copied(value_at(side.record.tree, difference.loc)) if value is UNSET else value
+            for side, value in ((node, difference.a), (copy, difference.b))
+        )
+        found.append((difference.loc, stored, given))
+    # A setting that both write alike may count in only one, because of another that differs.
+    return [(loc, a, b) for loc, a, b in found if next(differences(a, b), None)] or found
+
+
 def _only_copies(
     survey: Survey, nodes: Mapping[str, NodeReading], consolidated: Mapping[str, Copies]
 ) -> Iterator[str]:
     """The paths of the nodes of whose metadata a consolidated entry may be all that is left."""
     has_nodes_below_root = any(path for path in nodes)
     for group, copies in consolidated.items():
-        for entry, copy in copies.nodes.items():
+        with_attributes = paths_with_attributes(copies)
+        for entry in *copies.nodes, *sorted(with_attributes.difference(copies.nodes)):
             path = key_of(group, entry).rstrip("/")
-            if (folder := survey.folders.get(path)) is None:
+            folder = survey.folders.get(path)
+            if entry not in copies.nodes and not (folder and folder.node):
+                continue  # neither side has a node here, so the walk did not look for a `.zattrs`
+            if folder is None:
                 is_lost = not (has_nodes_below_root and survey.is_deleted(path))
             else:
                 is_lost = (
@@ -148,19 +170,30 @@ def _only_copies(
                     or (
                         folder.zarr_format == 2
                         and ZATTRS not in folder.files
-                        and bool(copy.attributes)
+                        and entry in with_attributes
                     )
                 )
             if is_lost:
                 yield path
 
 
-def _stale_hint(only_copies: tuple[str, ...]) -> str:
+def _stale_hint(
+    survey: Survey,
+    nodes: Mapping[str, NodeReading],
+    consolidated: Mapping[str, Copies],
+    only_copies: tuple[str, ...],
+) -> str:
     if not only_copies:
         return "the consolidated metadata is stale: `zarr-metadata consolidate` refreshes it"
+    files = {
+        key_of(path, name): UNSET if data is None else data  # None would say that it is absent
+        for path, folder in survey.folders.items()
+        for name, data in folder.files.items()
+    }
+    seen = Hierarchy(nodes, (), {}, (), files=files, consolidated=consolidated, stops=survey.stops)
     first, *rest = only_copies
     others = f" and {count(len(rest), 'other node')}" if rest else ""
     return (
         f"the consolidated metadata may be the only copy for {paths.named(first)}{others}: "
-        "keep it. `zarr-metadata repair` restores lost files from it"
+        f"keep it; {restoring_hint(seen, only_copies, files.get)}"
     )
