@@ -22,7 +22,8 @@ from zarr_metadata.problems import (
 )
 
 _LARGEST = 10**limits.INTEGER_DIGITS
-_PLAIN = 2**64
+_LOW, _HIGH = -(2**64), 2**64
+_SMALL = 512  # bytes of JSON
 _CONTAINERS = list, tuple, Mapping
 
 
@@ -60,7 +61,7 @@ class _Copier:
         self.problems = Collector()
         self.size = 0  # never more than the length of the JSON text
         self.values = 0  # those copied, with their keys
-        # A shared part is copied once but counted each time, so doubling is refused at once.
+        # A large shared part is copied once but counted each time, so doubling is refused at once.
         self.copies: dict[int, tuple[Any, int, int, object]] = {}
 
     def copy(self, value: Any, path: _Path, depth: int) -> Any:
@@ -73,38 +74,40 @@ class _Copier:
             if not isinstance(value, _CONTAINERS):
                 return self.scalar(value, path)
             kind = dict if isinstance(value, Mapping) else list
-        known = self.copies.get(id(value))
-        if known and known[2] >= depth:
+        if self.copies and (known := self.copies.get(id(value))) and known[2] >= depth:
             self.grow(known[1])
             return known[0]
-        before = self.size
-        self.size = before + 2 * len(value)
-        self.values += len(value) * (2 if kind is dict else 1)
-        if self.values > limits.JSON_VALUES:
-            raise MetadataValidationError([TOO_MANY_VALUES])
-        if self.size > limits.DOCUMENT_BYTES or (depth >= limits.JSON_DEPTH and value):
-            self.grow(0)
-            message = TOO_DEEP.message + ", or a value that contains itself"
-            raise MetadataValidationError([replace(TOO_DEEP, loc=_loc(path)[:1], message=message)])
-        size = 0
-        tree: Any = kind(value)
+        before, size = self.size, 2 * len(value)
+        self.values += size if kind is dict else len(value)
+        if self.values > limits.JSON_VALUES or (depth >= limits.JSON_DEPTH and value):
+            raise MetadataValidationError([self.past_limit(path)])
+        tree: Any = {**value} if kind is dict else [*value]
+        has_odd_key = False
         for key, item in tree.items() if kind is dict else enumerate(tree):
-            sort = type(item)
+            if type(key) is str and key.isascii():
+                size += len(key)
+            elif kind is dict:
+                has_odd_key = True
             # The commonest scalars need no call.
+            sort = type(item)
             if sort is str and item.isascii():
                 size += len(item)
-            elif not ((sort is int and -_PLAIN < item < _PLAIN) or sort is float):
+            elif not ((sort is int and _LOW < item < _HIGH) or sort is float or sort is bool):
                 tree[key] = self.copy(item, (path, key), depth + 1)
-        if kind is dict:
-            for key in tree:
-                if type(key) is not str or not key.isascii():
-                    tree = self.without_bad_keys(tree, path)
-                    break
-                size += len(key)
+        if has_odd_key:
+            tree = self.without_bad_keys(tree, path)
         self.size += size
-        # Holding the original keeps its id from being reused.
-        self.copies[id(value)] = tree, self.size - before, depth, value
+        if self.size - before > _SMALL:
+            self.grow(0)
+            # Holding the original keeps its id from being reused.
+            self.copies[id(value)] = tree, self.size - before, depth, value
         return tree
+
+    def past_limit(self, path: _Path) -> ValidationProblem:
+        if self.values > limits.JSON_VALUES:
+            return TOO_MANY_VALUES
+        message = TOO_DEEP.message + ", or a value that contains itself"
+        return replace(TOO_DEEP, loc=_loc(path)[:1], message=message)
 
     def without_bad_keys(self, tree: dict[Any, Any], path: _Path) -> dict[str, Any]:
         good = {}
