@@ -10,7 +10,7 @@ import xarray
 import yaozarrs
 import zarr
 
-from tests.helpers import ZGROUP, array, envelope, group, write, zarray
+from tests.helpers import ZGROUP, array, envelope, group, write, zarray, zmetadata
 from tests.store.writing import (
     Keys,
     as_bytes,
@@ -290,3 +290,23 @@ def test_the_plan_does_not_warn_of_the_stale_copy_that_it_refreshes():
     store = converted(files(20)) | as_bytes(files(40))
     del store["a/zarr.json"]
     assert convert_hierarchy(store).opens_in["zarr-python"] == ("opens", "opens")
+
+
+def test_a_disagreement_shows_a_default_that_is_written_out():
+    store = converted({".zarray": zarray()}) | as_bytes(
+        {".zarray": zarray(dimension_separator="/")}
+    )
+    (problem,) = read_hierarchy(store).problems
+    with pytest.raises(MetadataValidationError) as error:
+        convert_hierarchy(store)
+    assert problem.message.endswith('found {"separator": "."}')
+    assert [found.message for found in error.value.problems] == [problem.message]
+
+
+def test_attributes_that_only_a_zmetadata_has_are_not_removed():
+    copies = {".zgroup": ZGROUP, "b/.zattrs": {"n": 1}}
+    files = {".zgroup": ZGROUP, "b/0": b"x", ".zmetadata": zmetadata(copies)}
+    with pytest.raises(MetadataValidationError) as error:
+        converted(files, remove_v2=True)
+    assert codes(error.value.problems) == [(".zmetadata", "only_copy")]
+    assert ".zmetadata" in converted(files)

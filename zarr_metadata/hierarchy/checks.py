@@ -11,13 +11,12 @@ from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_h
 from zarr_metadata.hierarchy.survey import Survey
 from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
 from zarr_metadata.json_values.compare import differences
-from zarr_metadata.json_values.views import UNSET, copied
+from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model import paths
-from zarr_metadata.model.differences import model_of, node_differences, shown
+from zarr_metadata.model.differences import model_of, node_differences, shown, with_defaults_shown
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.paths import ZARR_JSON, ZATTRS, ZGROUP, ZMETADATA, key_of, place_in_files
 from zarr_metadata.model.readings import NodeReading
-from zarr_metadata.model.repairs.repair import value_at
 from zarr_metadata.problems import TOO_MANY_PROBLEMS, Loc, ValidationProblem, changed
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import count, show
@@ -137,13 +136,8 @@ def _stale(
 
 def _written_differences(node: NodeReading, copy: NodeReading) -> list[tuple[Loc, Any, Any]]:
     """Where the two differ in meaning, with their values there, also if one spells out a default."""
-    found = []
-    for difference in islice(node_differences(node, copy), _MOST_STALE + 1):
-        stored, given = (
-            copied(value_at(side.record.tree, difference.loc)) if value is UNSET else value
-            for side, value in ((node, difference.a), (copy, difference.b))
-        )
-        found.append((difference.loc, stored, given))
+    capped = islice(node_differences(node, copy), _MOST_STALE + 1)
+    found = [(d.loc, d.a, d.b) for d in (with_defaults_shown(each, node, copy) for each in capped)]
     # A setting that both write alike may count in only one, because of another that differs.
     return [(loc, a, b) for loc, a, b in found if next(differences(a, b), None)] or found
 

@@ -39,24 +39,6 @@ def in_v3(path: str, nodes: Mapping[str, NodeReading], upgrade: Upgrade) -> Any:
     return model.to_v3(**upgrade(path, nodes))
 
 
-class V3Documents:
-    """The v3 documents of valid v2 nodes. Those that differ only in shape are converted once."""
-
-    def __init__(self, nodes: Mapping[str, NodeReading], upgrade: Upgrade) -> None:
-        self.nodes, self.upgrade = nodes, upgrade
-        self._made: dict[bytes, dict[str, Any]] = {}
-
-    def of(self, path: str) -> dict[str, Any]:
-        """Raises `MetadataValidationError` if the node has no v3 form."""
-        record, arguments = self.nodes[path].record, self.upgrade(path, self.nodes)
-        shape = record.tree.get("shape")
-        # A shape is only copied, and its rank is that of the chunks.
-        key = fingerprint([record.tree | {"shape": None}, record.stored_file, arguments])
-        if key not in self._made:
-            self._made[key] = in_v3(path, self.nodes, lambda *_: arguments).record.tree
-        return self._made[key] if shape is None else self._made[key] | {"shape": shape}
-
-
 def differences_across(a: Any, b: Any, path: str) -> Iterator[Difference]:
     """Where two results of `in_v3` differ."""
     if fingerprint(a.record.tree) != fingerprint(b.record.tree):

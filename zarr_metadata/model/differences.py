@@ -1,7 +1,7 @@
 """Where two nodes differ in meaning, in one format or across both."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zarr_metadata.json_values.compare import differences
@@ -10,6 +10,7 @@ from zarr_metadata.model.breaking import DESCRIPTIVE, Change
 from zarr_metadata.model.document import Document
 from zarr_metadata.model.read import read_tree
 from zarr_metadata.model.record import Recorded
+from zarr_metadata.model.repairs.repair import value_at
 from zarr_metadata.problems import Loc, MetadataValidationError
 from zarr_metadata.v3 import envelope
 from zarr_metadata.wording import place, printable, show
@@ -71,6 +72,15 @@ def node_differences(a: Recorded, b: Recorded, path: str = "") -> Iterator[Diffe
         else:
             breaks = types[0] != "group" and not (loc and loc[0] in DESCRIPTIVE)
         yield Difference(path, loc, copied(old), copied(new), breaks_chunks=breaks)
+
+
+def with_defaults_shown(difference: Difference, a: Recorded, b: Recorded) -> Difference:
+    """The difference, with what a side spells out there though it is the default."""
+    first, second = (
+        copied(value_at(side.record.tree, difference.loc)) if value is UNSET else value
+        for side, value in ((a, difference.a), (b, difference.b))
+    )
+    return replace(difference, a=first, b=second)
 
 
 def model_of(node: Any) -> Document | None:

@@ -1,5 +1,7 @@
 """An array's data type as NumPy has it, and a v2 dtype as v3 would declare it."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from zarr_metadata.definition.context import Context
@@ -8,6 +10,7 @@ from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model.document import Document
 from zarr_metadata.pickles import built_in
+from zarr_metadata.problems import MetadataValidationError
 from zarr_metadata.v2.kinds import RECORD
 from zarr_metadata.v2.typestrs import OBJECTS, STRINGS, kind
 from zarr_metadata.v3.data_types.struct import Struct, Structured
@@ -29,8 +32,12 @@ def zarr_python_context() -> Context:
     return context
 
 
-def in_smallest_context(model: D) -> D:
-    """A model of zarr-python's context, read in the default one if that claims as much of it."""
+def in_smallest_context(read: Callable[[Context | None], D]) -> D:
+    """What a function reads in the default context, or in zarr-python's if that claims more."""
+    with suppress(MetadataValidationError):  # the wider context may find more problems
+        if not (model := read(None)).record.unclaimed():
+            return model
+    model = read(zarr_python_context())
     default = model.document_kind.format.default_context
     claimed = (found for _, found in model.declarations() if found.definition)
     is_enough = all(default.claimant(found.read_as, found.name or "") for found in claimed)

@@ -10,7 +10,7 @@ from zarr_metadata.pickles import built_in
 from zarr_metadata.problems import Report, Unclaimed, ValidationProblem, brief_loc, changed
 from zarr_metadata.wording import WIDTH, printable
 
-_WORST_FIRST = "refuses", "misreads", "unknown", "opens"
+WORST_FIRST = "refuses", "misreads", "unknown", "opens"
 
 
 def outcomes_of(metadata: object) -> dict[str, str]:
@@ -25,7 +25,7 @@ def worst_of(several: Iterable[Mapping[str, str]]) -> dict[str, str]:
     worst: dict[str, str] = {}
     for outcomes in several:
         for name, outcome in outcomes.items():
-            worst[name] = min(outcome, worst.get(name, outcome), key=_WORST_FIRST.index)
+            worst[name] = min(outcome, worst.get(name, outcome), key=WORST_FIRST.index)
     return worst
 
 

@@ -1,6 +1,7 @@
 """The v3 array: its model, and how it is scanned."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -201,8 +202,8 @@ class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
             "attributes": {} if attributes is None else attributes,
             "dimension_names": UNSET if dimension_names is None else dimension_names,
         }
-        model = cls._with_members({"zarr_format": 3, "node_type": "array"}, members, scope)
-        return in_smallest_context(model) if context is None else model
+        read = partial(cls._with_members, {"zarr_format": 3, "node_type": "array"}, members)
+        return in_smallest_context(read) if context is None else read(scope)
 
     @classmethod
     def create_default(cls, *, context: Contexts = None, **members: Unpack[ArrayMembers]) -> Self:

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from zarr_metadata.model.reports import WORST_FIRST
 from zarr_metadata.problems import Loc, ValidationProblem
 
 Outcome: TypeAlias = Literal["opens", "refuses", "misreads", "unknown"]
 
-_WORST_FIRST: tuple[Outcome, ...] = "refuses", "misreads", "unknown"
+CODES = {"refuses": "refused", "misreads": "misread", "unknown": "unmeasured"}
+"""The code of the problem that tells of each outcome."""
 
 
 class Reason(NamedTuple):
@@ -27,17 +29,15 @@ class Reason(NamedTuple):
     def problem(self, implementation: str, loc: Loc) -> ValidationProblem:
         if self.outcome == "refuses":
             message = f"{implementation} refuses {self.what}"
-            return ValidationProblem(loc, message, code="refused", hint=self.hint)
-        if self.outcome == "misreads":
+        elif self.outcome == "misreads":
             message = f"{implementation} silently misreads {self.what}"
-            return ValidationProblem(loc, message, code="misread", hint=self.hint)
-        message = f"it is not known whether {implementation} reads {self.what}"
-        return ValidationProblem(loc, message, code="unmeasured", hint=self.hint)
+        else:
+            message = f"it is not known whether {implementation} reads {self.what}"
+        return ValidationProblem(loc, message, code=CODES[self.outcome], hint=self.hint)
 
 
 def outcome_of(reasons: Iterable[Reason]) -> Outcome:
-    found = {reason.outcome for reason in reasons}
-    return next((outcome for outcome in _WORST_FIRST if outcome in found), "opens")
+    return min({reason.outcome for reason in reasons}, key=WORST_FIRST.index, default="opens")
 
 
 class Verdict:

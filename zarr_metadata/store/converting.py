@@ -7,9 +7,8 @@ from typing import Any
 from zarr_metadata.conventions import check_conventions
 from zarr_metadata.conventions.inspection import attributes_of
 from zarr_metadata.conventions.ome.declared import MEMBERS
-from zarr_metadata.hierarchy.consolidation import is_in_copies
+from zarr_metadata.hierarchy.consolidation import copies_at_risk, is_in_copies
 from zarr_metadata.hierarchy.conversion import (
-    V3Documents,
     differences_across,
     disagreement,
     format_of,
@@ -21,7 +20,7 @@ from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model import read_node_metadata_v3
 from zarr_metadata.model.conversion.attributes import DIMENSIONS, is_nczarr
-from zarr_metadata.model.differences import node_differences
+from zarr_metadata.model.differences import node_differences, with_defaults_shown
 from zarr_metadata.model.dtypes import zarr_python_context
 from zarr_metadata.model.paths import (
     V2_NODE_FILES,
@@ -60,6 +59,11 @@ def convert(target: Target, given: Settings, sink: Sink | None, *, remove_v2: bo
 
     with failing_as("convert the store", PlanError):
         files = _node_files(before, snapshot, settings)
+    if remove_v2:  # a `.zmetadata` may have attributes of a folder that is no node
+        plain = snapshot.plain_folders(before.nodes)
+        at_risk = copies_at_risk(before, (), plain, snapshot.get)
+        if problems := [p for p in at_risk if str(p.loc[0]).endswith(ZMETADATA)]:
+            raise MetadataValidationError(problems)
     get = _without_v2(snapshot.with_files(files.values()))
     after = snapshot.seen_through(get).read(settings)
     if problems := _new_problems(before, after):
@@ -112,7 +116,7 @@ def _node_files(
         if problem.code != "mixed_formats"
         and not (is_in_copies(problem.loc) and str(problem.loc[0]).endswith(ZARR_JSON))
     ]
-    files, documents = {}, V3Documents(before.nodes, ome.upgrade)
+    files = {}
     for path, node in before.nodes.items():
         if format_of(node) == 3 or node.problems:
             continue
@@ -120,14 +124,17 @@ def _node_files(
         there = snapshot.get(key)
         try:
             if there in (None, b""):  # a power cut may leave a new file empty
-                text = spelled(documents.of(path))
+                text = spelled(in_v3(path, before.nodes, ome.upgrade).record.tree)
                 summary, origin = f"the {node.node_type} in v3", key_of(path, kind.file)
                 files[key] = PlannedFile(key, there, text, summary=summary, origin=origin)
             elif (existing := read_node_metadata_v3(there, settings.context_for(3))).problems:
                 problems += under((key,), existing.problems)
             else:
                 model = in_v3(path, before.nodes, ome.upgrade)
-                problems += map(disagreement, differences_across(model, existing, path))
+                problems += (
+                    disagreement(with_defaults_shown(difference, model, existing))
+                    for difference in differences_across(model, existing, path)
+                )
         except MetadataValidationError as error:
             problems += (changed(p, loc=place_in_files(path, kind, p.loc)) for p in error.problems)
     if problems:

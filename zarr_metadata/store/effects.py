@@ -20,14 +20,15 @@ def effects_of(
     old = {path: node for path, node in before.nodes.items() if format_of(node) == 2}
     if not old:
         return (), {}
-    from zarr_metadata.portability import opens_in  # it is slow to load
+    # These take a while to load, and a program that only reads stores does not need them.
+    from zarr_metadata.portability import opens_in
+    from zarr_metadata.portability.verdicts import CODES
 
     was, now = opens_in(before), opens_in(after)
     notes = []
     for name, verdict in now.items():
         if was[name].outcome == "opens" and verdict.outcome != "opens":
-            code = {"refuses": "refused", "misreads": "misread"}.get(verdict.outcome, "unmeasured")
-            reason = next(problem for problem in verdict.problems if problem.code == code)
+            reason = next(p for p in verdict.problems if p.code == CODES[verdict.outcome])
             if reason.loc[1:] != ("zarr_format",):
                 where = listed([str(reason.loc[0]).rpartition("/")[0]])
                 notes.append(f"{name} opens the v2 store, but in v3 {reason.message} (in {where})")

@@ -11,7 +11,7 @@ from zarr_metadata.hierarchy.conversion import differences_across, disagreement,
 from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model import read_node_metadata_v2
-from zarr_metadata.model.differences import Difference, model_of
+from zarr_metadata.model.differences import Difference, model_of, with_defaults_shown
 from zarr_metadata.model.paths import ZARR_JSON, ZARRAY, ZGROUP, key_of
 from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem
@@ -121,7 +121,8 @@ def _disagreements(
         for difference in differences_across(converted, new, path):
             member = difference.loc[0] if difference.loc else ""
             is_in_doubt = member == "codecs" and _are_respelled(converted, new)
-            yield difference, member == "shape" or (difference.breaks_chunks and not is_in_doubt)
+            changes_values = member == "shape" or (difference.breaks_chunks and not is_in_doubt)
+            yield with_defaults_shown(difference, converted, new), changes_values
 
 
 def _are_respelled(a: Any, b: Any) -> bool:

@@ -1,6 +1,7 @@
 """A whole v2 array in v3."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from zarr_metadata.definition.declarations import Located
@@ -13,7 +14,7 @@ from zarr_metadata.model.conversion.attributes import (
 from zarr_metadata.model.conversion.codecs import Codec, codecs_in_v3, named, transposition
 from zarr_metadata.model.conversion.data_types import data_type_in_v3, fill_in_v3, stored_typestr
 from zarr_metadata.model.conversion.refusal import no_v3_form
-from zarr_metadata.model.dtypes import in_smallest_context, zarr_python_context
+from zarr_metadata.model.dtypes import in_smallest_context
 from zarr_metadata.model.record import Record
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
 from zarr_metadata.problems import Collector, Loc, MetadataValidationError, changed
@@ -35,9 +36,7 @@ def array_in_v3(
         problems.add(error.problems)
     if problems:
         raise MetadataValidationError(problems.listed())
-    if dimension_names is not None:
-        model = model.update(dimension_names=dimension_names)
-    return in_smallest_context(model)
+    return model if dimension_names is None else model.update(dimension_names=dimension_names)
 
 
 def _converted(record: Record) -> ZarrV3ArrayMetadata:
@@ -68,7 +67,7 @@ def _converted(record: Record) -> ZarrV3ArrayMetadata:
             mask = None if tree["fill_value"] is None else fill
             document["attributes"] = attributes_in_v3(attributes, data_type, mask)
     try:
-        return ZarrV3ArrayMetadata.from_json(document, zarr_python_context())
+        return in_smallest_context(partial(ZarrV3ArrayMetadata.from_json, document))
     except MetadataValidationError as error:
         raise MetadataValidationError(
             [
