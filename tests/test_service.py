@@ -61,6 +61,32 @@ def test_it_judges_a_file_as_the_command_does(name, tmp_path, monkeypatch):
         assert report[field] == printed[field]
 
 
+AXES = {"axes": [{"name": "x", "type": "space"}], "datasets": []}
+BAD_IMAGE = group(attributes={"ome": {"version": "0.5", "multiscales": [AXES]}})
+BAD_V2_IMAGE = {"multiscales": [AXES | {"version": "0.4"}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "document"),
+    [
+        ("zarr.json", BAD_IMAGE),
+        ("zarr.json", group(consolidated_metadata=envelope({"a": BAD_IMAGE}))),
+        ("entries.json", envelope({"a": BAD_IMAGE})),
+        (".zattrs", BAD_V2_IMAGE),
+        (".zmetadata", zmetadata({".zgroup": {"zarr_format": 2}, ".zattrs": BAD_V2_IMAGE})),
+    ],
+)
+def test_it_judges_conventions_as_the_command_does(name, document, tmp_path, monkeypatch):
+    data = encoded(document, indent=2)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_bytes(data)
+    printed = json.loads(CliRunner().invoke(command, ["validate", name, "--format=json"]).stdout)
+    report = client.post("/check", params={"name": name}, content=data).json()["report"]
+    assert {problem["code"] for problem in report["problems"]} == {"convention"}
+    assert report["problems"] == printed["problems"]
+    assert not read_metadata(data, name).problems
+
+
 @pytest.mark.parametrize("is_named", [True, False])
 @pytest.mark.parametrize("name", BUGGY_FILES)
 def test_a_repair_keeps_the_senders_text_though_a_problem_remains(name, is_named):

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from pydantic import TypeAdapter
 
+from zarr_metadata.conventions import check_conventions
 from zarr_metadata.definition.bridge.plugin import HouseRules
 from zarr_metadata.hierarchy.adding import extended, hierarchy_of, in_folder, place_of, place_of_any
 from zarr_metadata.hierarchy.tree import Hierarchy, opened_parts
@@ -48,6 +49,8 @@ class Policy(HouseRules):
             or was not measured on is a problem.
         node_type: `"array"` or `"group"`, to apply `refuse_unclaimed`, `rules` and `attributes`
             to those alone.
+        conventions: Whether one document must fit the conventions that it declares, such as
+            OME-Zarr, as `validate` asks of one file. A store is checked for them without this.
     """
 
     refuse_unclaimed: bool = False
@@ -56,6 +59,7 @@ class Policy(HouseRules):
     attributes: Any = None
     opens_in: Sequence[str] = ()
     node_type: Literal["array", "group"] | None = None
+    conventions: bool = False
 
     def __post_init__(self) -> None:
         if self.node_type not in ("array", "group", None):
@@ -93,7 +97,7 @@ class Policy(HouseRules):
         if self.opens_in:
             reasons = _new_among(_reasons(whole, self.opens_in), whole.problems)
             whole = amended(whole, chain(whole.problems, reasons))
-        if not self.hierarchy_rules:
+        if not (self.hierarchy_rules or self.conventions):
             return whole
         problems = _of_hierarchy_rules(self, hierarchy_of(whole, whole.record.kind.file))
         in_document = (changed(problem, loc=problem.loc[1:]) for problem in problems)
@@ -214,11 +218,15 @@ def _new_among(
 
 
 def _of_hierarchy_rules(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:
-    if not policy.hierarchy_rules:
-        return
-    for root, store in (hierarchy.stores or {"": hierarchy}).items():
-        for problem in _of_rules(policy.hierarchy_rules, store):
+    rules = [*policy.hierarchy_rules, *([_convention_problems] if policy.conventions else ())]
+    for root, store in (hierarchy.stores or {"": hierarchy}).items() if rules else ():
+        for problem in _of_rules(rules, store):
             yield in_folder(root, changed(problem, loc=place_of_any(store, problem.loc)))
+
+
+def _convention_problems(hierarchy: Hierarchy) -> Iterable[ValidationProblem]:
+    """Only a walk knows where it has looked, so no node counts as missing here."""
+    return check_conventions(hierarchy, was_searched=lambda path: False).problems
 
 
 def _past_the_allow_list(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:

@@ -24,6 +24,7 @@ from zarr_metadata.store import repair_hierarchy
 
 MOST_CHANGES = 1000
 MOST_REASONS = 10
+AS_THE_COMMAND = Policy(conventions=True)
 GROUP_START = b'{"zarr_format": 3, "node_type": "group", "consolidated_metadata": '
 CONSOLIDATED_FILES: dict[type, str] = {
     ZarrV2ConsolidatedMetadataReading: ".zmetadata",
@@ -75,7 +76,7 @@ class Checked(BaseModel):
 
 
 def checked(data: bytes, name: str | None) -> Checked:
-    reading = read_metadata(data, name)
+    reading = read_metadata(data, name, policy=AS_THE_COMMAND)
     answer = Checked(report=reading.report(), readers=_readers(reading))
     reasons = [reason for reader in answer.readers for reason in reader.reasons]
     placed = iter(_with_lines(reasons, data, name, reading))
@@ -86,7 +87,7 @@ def checked(data: bytes, name: str | None) -> Checked:
         answer.changes = [_change(repair) for repair in repairs[:MOST_CHANGES]]
         answer.more_changes = len(repairs[MOST_CHANGES:])
         answer.repaired_text = after.decode()
-        answer.problems_left = len(read_metadata(after, name).problems)
+        answer.problems_left = len(read_metadata(after, name, policy=AS_THE_COMMAND).problems)
     return answer
 
 
