@@ -1,7 +1,6 @@
 """Across the two formats: comparing two stores, and checking one store that has both."""
 
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from zarr_metadata.hierarchy.adding import extended
@@ -89,8 +88,7 @@ def _only_in_v3(root: str, paths: list[str]) -> Iterator[ValidationProblem]:
 def _v2_nodes(
     nodes: Mapping[str, NodeReading], source: BaseSource, get: Get, settings: Settings
 ) -> dict[str, NodeReading]:
-    with ThreadPoolExecutor(source.workers) as pool:
-        each = pool.map if source.workers > 1 else map
+    with source.map_on_workers() as each:
         found = list(each(lambda path: fetch_node(get, path, 2), nodes))
     context = settings.context_for(2)
     return {

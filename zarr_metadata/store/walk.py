@@ -1,7 +1,6 @@
 """Walking a store, level by level. No node is looked for in an array's folder."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Lock
 from typing import Any
@@ -45,9 +44,7 @@ class Walk:
         self.unlisted: dict[str, str] = {}  # why the chunks of an array could not be looked at
 
     def run(self) -> Survey:
-        pool = ThreadPoolExecutor(self.source.workers)
-        each = pool.map if self.source.workers > 1 else map
-        try:
+        with self.source.map_on_workers() as each:
             level = [""]
             while level:
                 for start in range(0, len(level), _BATCH):
@@ -56,8 +53,6 @@ class Walk:
                 level = [key_of(f.path, name) for f in folders for name in self.children(f)]
                 if self.named:
                     level = list(dict.fromkeys([*level, *self.named.next_after(folders)]))
-        finally:
-            pool.shutdown(cancel_futures=True)
         self.note_what_was_left()
         return self.survey
 

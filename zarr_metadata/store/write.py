@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
 from itertools import groupby
@@ -76,13 +75,9 @@ def _put_all(sink: Sink, files: Sequence[PlannedFile], note_done: _Note) -> None
     # Files of one name and depth may go in any order. The very first goes alone, since a check for
     # a half-converted store looks for that one.
     alike = groupby(files[1:], lambda file: (depth_of(file.key), file.key.rpartition("/")[2]))
-    pool = ThreadPoolExecutor(sink.source.workers)
-    each = pool.map if sink.source.workers > 1 else map
-    try:
+    with sink.source.map_on_workers() as each:
         for batch in files[:1], *(list(batch) for _, batch in alike):
             list(each(put, batch))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 class _Folder:

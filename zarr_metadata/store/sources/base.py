@@ -1,6 +1,7 @@
 """What every open source does, and how it tells what it noticed."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -78,6 +79,20 @@ class BaseSource:
 
     def charge(self, results: Callable[[], int]) -> None:
         """Be offered the count of a folder's entries, declarations and problems, which take memory."""
+
+    @contextmanager
+    def map_on_workers(self) -> Iterator[Callable[..., Iterator[Any]]]:
+        """A `map` that makes as many calls at once as this source gains from."""
+        if self.workers == 1:
+            yield map
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(self.workers)
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def notices(self) -> list[Notice]:
         """What it has noticed so far. Ask once the reading is done."""

@@ -5,7 +5,6 @@ zarr-python is never imported. If it made the store, then it is loaded already.
 
 import sys
 from collections.abc import Coroutine, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from typing import Any
 
@@ -100,6 +99,7 @@ def wait_for(work: Coroutine[Any, Any, Any]) -> Any:
     if zarr_loop := sys.modules.get("zarr.core.sync"):
         return zarr_loop.sync(work)
     import asyncio
+    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()
