@@ -79,6 +79,8 @@ ROWS = [
         {"zarr_migrate": 5}, 1),
     Row("`consolidate --write`, 10,000 nodes (cached)", "on_disk", 10_000, "consolidate",
         {"zarr_consolidate": 5}, 1),
+    Row("`consolidate --write`, 10,000 v2 nodes (cached)", "v2_on_disk", 10_000, "consolidate",
+        {"zarr_consolidate": 5}, 1),
 
     Row("Store: an OME plate of 2,000 nodes (images cached)", "plate", 5, "ome", {"yaozarrs": 2}),
     Row("Store: the same, images all differ", "distinct_plate", 5, "ome", {"yaozarrs": 2}),

@@ -21,3 +21,12 @@ def test_the_command_loads_no_event_loop():
     script = "import pydantic, sys; print(*sys.modules)"
     by_pydantic = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "asyncio" not in loaded_by("import zarr_metadata.cli") - set(by_pydantic)
+
+
+def test_validate_loads_no_code_that_writes(tmp_path):
+    (tmp_path / "zarr.json").write_text('{"zarr_format": 3, "node_type": "group"}')
+    script = f"from zarr_metadata.cli import app\ntry: app(['validate', {str(tmp_path)!r}])\n"
+    loaded = loaded_by(script + "except SystemExit as end: assert not end.code")
+    assert "zarr_metadata.cli.validate" in loaded
+    unused = "cli.convert", "store.write", "model.creation.v3", "model.conversion.arrays"
+    assert not {f"zarr_metadata.{name}" for name in unused} & loaded

@@ -23,8 +23,11 @@ def main() -> None:
     # often as Python does would take a fifth of the time.
     gc.freeze()
     gc.set_threshold(100_000)
+    gc.enable()
     try:
         app(prog_name="zarr-metadata")
     except OSError as error:
         print(f"error: cannot write the output: {error}", file=sys.stderr, flush=True)
         os._exit(UNREADABLE)  # an ordinary exit would try the write again
+    finally:
+        gc.freeze()  # or Python would search all of it once more on its way out

@@ -1,29 +1,39 @@
 """The list of commands."""
 
-from typing import Annotated
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
-from zarr_metadata.cli.consolidate import consolidate
-from zarr_metadata.cli.convert import convert
-from zarr_metadata.cli.diff import diff
-from zarr_metadata.cli.info import info
 from zarr_metadata.cli.lines import say
-from zarr_metadata.cli.repair import repair
-from zarr_metadata.cli.schema import schema
-from zarr_metadata.cli.usage import Commands
-from zarr_metadata.cli.validate import validate
+from zarr_metadata.cli.usage import SafeUsage
+
+# Each is a function of that name, in a file of that name.
+_NAMES = "validate", "info", "repair", "consolidate", "convert", "diff", "schema"
+
+
+class _Commands(SafeUsage):
+    """Loads only the command that is run, or else all of them, for the help to list."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        first = (sys.argv[1:] if args is None else args)[:1]
+        for name in [name for name in first if name in _NAMES] or _NAMES:
+            alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+            alone.command()(getattr(import_module(f"{__package__}.{name}"), name))
+            self.add_command(typer.main.get_command(alone))
+        return super().main(args, *more, **options)
+
 
 app = typer.Typer(
-    cls=Commands,
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in validate, info, repair, consolidate, convert, diff, schema:
-    app.command()(_command)
 
 
 def _show_version(is_asked: bool) -> None:

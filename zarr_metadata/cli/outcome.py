@@ -1,9 +1,10 @@
 """All that one run found, in all of its targets."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
 
 from zarr_metadata.hierarchy.places import loc_in_node
 from zarr_metadata.hierarchy.tree import Hierarchy, findings_by_file, outcomes_in
@@ -16,8 +17,7 @@ from zarr_metadata.wording import count
 Sort: TypeAlias = Literal["problem", "warning", "unclaimed"]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A finding, in a file of one of the stores or files that the command line names."""
 
     target: str
@@ -41,8 +41,7 @@ class Entry:
         return self.target, self.sort, rule, loc_in_node(problem.loc), self.finding.name
 
 
-@dataclass
-class Outcome:
+class Outcome(Struct):
     nodes: int = 0
     unclaimed: set[object] = field(default_factory=set)  # of a huge file, only some are entries
     entries: list[Entry] = field(default_factory=list)

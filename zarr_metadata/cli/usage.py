@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 from zarr_metadata.cli.lines import say, without_secrets_of
 
 
-class Commands(TyperGroup):
+class SafeUsage(TyperGroup):
     """Typer's group of commands, with usage errors printed like every other line."""
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:

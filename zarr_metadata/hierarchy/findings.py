@@ -1,8 +1,9 @@
 """A hierarchy's problems, warnings and unclaimed declarations, file by file."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import TypeAlias
+
+from msgspec import Struct, field
 
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.model.hints import Finding, findings_in
@@ -12,8 +13,7 @@ Positions: TypeAlias = Mapping[tuple[Loc, str], tuple[int | None, int | None]]
 """From the location and the code of a finding in one file to its line and column."""
 
 
-@dataclass
-class InFile:
+class InFile(Struct):
     """What one file has to report, located in that file."""
 
     problems: list[ValidationProblem] = field(default_factory=list)

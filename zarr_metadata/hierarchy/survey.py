@@ -1,8 +1,9 @@
 """What a walk saw of a store, before anything is made of it."""
 
 from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.chunk_keys import Misnamed
@@ -12,8 +13,7 @@ from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.problems import Loc, ValidationProblem
 
 
-@dataclass(slots=True)
-class Folder:
+class Folder(Struct):
     """The readings of one folder's files."""
 
     path: str
@@ -49,8 +49,7 @@ class Folder:
         )
 
 
-@dataclass
-class Survey:
+class Survey(Struct):
     """The folders that a walk read, by path, and how far it could see."""
 
     folders: dict[str, Folder]

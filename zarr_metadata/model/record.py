@@ -1,10 +1,12 @@
 """The two types that every read is made of: the kind of document, and the record of what it found."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from msgspec import Struct, field
 
 from zarr_metadata.definition.bridge.components import Components
 from zarr_metadata.definition.context import Context
@@ -100,8 +102,7 @@ class DocumentKind(Generic[R]):
     inner: Any = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class Record:
+class Record(Struct, eq=False):  # which is made faster than a dataclass
     """What one read found of a document. Its reading and its model share it, and nothing changes it.
 
     Attributes:
@@ -117,7 +118,7 @@ class Record:
     kind: DocumentKind[Any]
     tree: Any
     context: Context
-    members: dict[str, Any] = field(init=False)
+    members: dict[str, Any] = field(default_factory=dict)
     layout: Layout | None = None
     extra_fields: Mapping[str, Declaration] = EMPTY
     entries: Mapping[str, Any] | None = None

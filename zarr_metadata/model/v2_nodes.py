@@ -10,9 +10,7 @@ from zarr_metadata.definition.declarations import Declaration, ValidDeclaration
 from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayScanner, array_repr, one_chunk
-from zarr_metadata.model.conversion.arrays import array_in_v3
 from zarr_metadata.model.creation.arguments import Auto, Lengths
-from zarr_metadata.model.creation.v2 import layout_members, with_dimension_names
 from zarr_metadata.model.document import Document, Store, scan_members, stored
 from zarr_metadata.model.nodes import NodeFacts
 from zarr_metadata.model.read import require_model
@@ -139,6 +137,8 @@ class ZarrV2ArrayMetadata(V2ArrayFacts, V2Node):
         Raises:
             MetadataValidationError: An argument does not fit, or the result has problems.
         """
+        from zarr_metadata.model.creation.v2 import layout_members, with_dimension_names
+
         is_for_xarray = dimension_names is not None
         members = layout_members(
             shape=shape,
@@ -204,6 +204,8 @@ class ZarrV2ArrayMetadata(V2ArrayFacts, V2Node):
             MetadataValidationError: It has no v3 form. The problems are located in the v2 document,
                 and have the code `no_v3_form`.
         """
+        from zarr_metadata.model.conversion.arrays import array_in_v3
+
         source = self if attributes is None else self.update(attributes=attributes)
         return array_in_v3(source.record, dimension_names)
 

@@ -23,7 +23,6 @@ from zarr_metadata.definition.several import Contexts
 from zarr_metadata.json_values.views import EMPTY, JSON, UNSET, JSONObject, Unset
 from zarr_metadata.model.arrays import ArrayFacts, ArrayScanner, array_repr, one_chunk
 from zarr_metadata.model.creation.arguments import Auto, Lengths, key_encoding
-from zarr_metadata.model.creation.v3 import layout_members
 from zarr_metadata.model.dtypes import in_smallest_context, numpy_dtype_of, zarr_python_context
 from zarr_metadata.model.fill_values import zero_of
 from zarr_metadata.model.nodes import V3Node, scan_extra_fields
@@ -181,6 +180,8 @@ class ZarrV3ArrayMetadata(V3ArrayFacts, V3Node):
         Raises:
             MetadataValidationError: An argument does not fit, or the result has problems.
         """
+        from zarr_metadata.model.creation.v3 import layout_members
+
         scope = cls.document_kind.format.require_context(
             zarr_python_context() if context is None else context
         )

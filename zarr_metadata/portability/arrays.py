@@ -1,8 +1,9 @@
 """A valid array as the rules see it: its metadata as it was written, and what follows from that."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from zarr_metadata.problems import Loc
 from zarr_metadata.v2 import typestrs
@@ -11,8 +12,7 @@ from zarr_metadata.v3.chunks import Stage
 SHARD = "sharding_indexed"
 
 
-@dataclass(eq=False, slots=True)
-class Codec:
+class Codec(Struct, eq=False):
     """One codec, at any depth.
 
     Attributes:
@@ -29,7 +29,7 @@ class Codec:
     id: str
     tree: Any
     settings: dict[str, Any]
-    chain: list["Codec"] = field(repr=False)
+    chain: list["Codec"]
     shape: tuple[Any, ...] | None
     typestr: str
 
@@ -163,8 +163,7 @@ Finder = Callable[[Array], Iterable[Loc]]
 """Gives each place in an array at which a rule applies."""
 
 
-@dataclass(frozen=True)
-class InCodecs:
+class InCodecs(Struct, frozen=True):
     """A finder that looks at each codec with one of these ids. An array with none is not asked."""
 
     ids: frozenset[str]

@@ -1,4 +1,7 @@
-"""Whole hierarchies, v2 or v3: checking, repairing, comparing, consolidating and converting them."""
+"""Whole hierarchies, v2 or v3: checking, repairing, comparing, consolidating and converting them.
+
+The code that writes is imported when it is used, since most runs only read.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -10,14 +13,9 @@ from zarr_metadata.json_values.views import JSON
 from zarr_metadata.model.differences import Difference
 from zarr_metadata.pickles import publish
 from zarr_metadata.policy import Policy
-from zarr_metadata.store.consolidating import consolidate
-from zarr_metadata.store.converting import convert
 from zarr_metadata.store.formats import diff_hierarchies
-from zarr_metadata.store.repair import choice_of
-from zarr_metadata.store.repairing import repair
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Location, Source, StoreError
-from zarr_metadata.store.sources.sinks import sink_for
 from zarr_metadata.store.target import store_at
 
 __all__ = [
@@ -116,6 +114,10 @@ def repair_hierarchy(
         TypeError: `context` is no context, or `policy` no policy.
         ValueError: `null_fill` is not a JSON value, or no repair has one of the codes.
     """
+    from zarr_metadata.store.repair import choice_of
+    from zarr_metadata.store.repairing import repair
+    from zarr_metadata.store.sources.sinks import sink_for
+
     settings, choice = Settings(context, policy), choice_of(only, skip, null_fill)
     with store_at(store, anonymous, storage_options) as target:
         return repair(target, settings, choice, sink_for(store, target.source) if write else None)
@@ -138,6 +140,9 @@ def consolidate_hierarchy(
             of a node's metadata. Nothing was written. A location begins with the key of a file.
         StoreError: The store could not be read whole, or could not be written.
     """
+    from zarr_metadata.store.consolidating import consolidate
+    from zarr_metadata.store.sources.sinks import sink_for
+
     settings = Settings(context, chunk_keys=False)
     with store_at(store, anonymous, storage_options) as target:
         return consolidate(target, settings, sink_for(store, target.source) if write else None)
@@ -161,6 +166,9 @@ def convert_hierarchy(
             something else. Nothing was written. A location begins with the key of a file.
         StoreError: The store could not be read whole, or could not be written.
     """
+    from zarr_metadata.store.converting import convert
+    from zarr_metadata.store.sources.sinks import sink_for
+
     with store_at(store, anonymous, storage_options) as target:
         sink = sink_for(store, target.source) if write else None
         return convert(target, Settings(context), sink, remove_v2=remove_v2)

@@ -1,9 +1,10 @@
 """Walking a store, level by level. No node is looked for in an array's folder."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from threading import Lock
 from typing import Any
+
+from msgspec.structs import replace
 
 from zarr_metadata import limits
 from zarr_metadata.hierarchy.survey import Folder, Survey

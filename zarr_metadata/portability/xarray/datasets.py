@@ -1,9 +1,10 @@
 """A store as xarray sees it: a dataset for each group, with a variable for each array."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct, field
 
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.entries import place_in_entries
@@ -31,8 +32,7 @@ _V3_KINDS = {
 }
 
 
-@dataclass
-class Dataset:
+class Dataset(Struct):
     """One group, with the arrays directly in it by their names."""
 
     path: str
