@@ -16,6 +16,7 @@ from zarr_metadata.definition.bridge import messages
 from zarr_metadata.hierarchy.chunk_keys import NESTED_CHUNKS
 from zarr_metadata.hierarchy.restoring import LOST_FILE
 from zarr_metadata.model.repairs.bugs import BUGS
+from zarr_metadata.portability import verdicts
 from zarr_metadata.v2 import definition as v2
 from zarr_metadata.v3 import definition as v3
 
@@ -71,6 +72,7 @@ def codes_in_the_source():
         "custom",
         "missing_parent",
         "child_of_array",
+        *verdicts.CODES.values(),
     }
     position = {"expected": 1, "past_limit": 1, "Notice": 2, "ValidationProblem": 3}
     package = (ROOT / "zarr_metadata").rglob("*.py")
