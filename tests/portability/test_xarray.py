@@ -78,6 +78,8 @@ def warned(hierarchy, was_searched=lambda path: True):
         (array("a", units="days since 2000-01-01", calendar="lunar"), ("a/.zattrs", "calendar")),
         (array("a", scale_factor="0.5"), ("a/.zattrs", "scale_factor")),
         (array("a", dtype="<i2", fill=-1, scale_factor=2), ("a/.zattrs", "scale_factor")),
+        (array("a", dtype="|V3", fill="AAAA"), ("a/.zarray", "fill_value")),
+        (array("a", dtype=[["n", "<i2"]], fill="AAA="), ("a/.zarray", "fill_value")),
         (array("a", missing_value={}), ("a/.zattrs", "missing_value")),
         (array("a", coordinates=["x"]), ("a/.zattrs", "coordinates")),
     ],

@@ -22,6 +22,9 @@ from zarr_metadata.wording import show
 
 _NUMBERS = (int, float, bool)
 _UNMASKED = "open it with mask_and_scale=False"
+_MASKED_RECORDS = Reason(
+    "refuses", ("fill_value",), "a v2 fill value of records or raw bytes", _UNMASKED
+)
 
 
 class Variable(NamedTuple):
@@ -211,6 +214,8 @@ def decoding_reasons(datasets: Iterable[Dataset]) -> Iterator[tuple[str, Reason]
     working: set[Hashable] = set()
     for dataset in datasets:
         for name, document in dataset.variables.items():
+            if _masks_records(document):
+                yield key_of(dataset.path, name), _MASKED_RECORDS
             attributes = attributes_of(document)
             if _READ.isdisjoint(attributes):
                 continue
@@ -226,6 +231,11 @@ def decoding_reasons(datasets: Iterable[Dataset]) -> Iterator[tuple[str, Reason]
                 yield from ((key_of(dataset.path, name), reason) for reason in reasons)
             else:
                 working.add(tuple(way))
+
+
+def _masks_records(document: Document) -> bool:
+    has_fill = is_v2(document) and document["fill_value"] is not None
+    return has_fill and typestr_of_array(document)[0] == "V"
 
 
 def _reasons(document: Document) -> list[Reason]:
