@@ -38,7 +38,8 @@ def _scalar(value: Any, width: int) -> str:
         return json.dumps(value)
     if kind.__name__ == "HugeNumber":
         return str(value.text[: width + 1])
-    return f"a Python {printable(kind.__name__)}"
+    maker = "NumPy" if kind.__module__ == "numpy" else "Python"  # each has a `bool`
+    return f"a {maker} {printable(kind.__name__)}"
 
 
 def _pieces(value: Any, width: int) -> Iterator[str]:

@@ -178,3 +178,12 @@ def test_every_data_type_has_a_zero(name):
 def test_a_zero_too_large_to_write():
     with pytest.raises(zm.MetadataValidationError):
         V3.create_default(data_type=f"r{8 * 10**12}")
+
+
+def test_what_create_does_not_take_is_named():
+    with pytest.raises(
+        zm.MetadataValidationError, match='shards: expected a shape or None, found "auto"'
+    ):
+        V3.create(shape=(4, 4), dtype="f4", shards="auto")
+    with pytest.raises(zm.MetadataValidationError, match="found a NumPy bool"):
+        V3.create(shape=(4, 4), dtype="f4", attributes={"a": np.True_})

@@ -66,6 +66,8 @@ def layout_members(
     """The shape, data type, grid, fill value and codecs that `create` was asked for."""
     if not isinstance(order, str | None) or order not in ("C", "F", None):
         raise given.wrong_argument(("order",), "not_allowed", '"C" or "F"', order)
+    if given.is_auto(shards):
+        raise given.wrong_argument(("shards",), "not_allowed", "a shape or None", shards)
     data_type, byte_order = data_type_for(dtype, context)
     shape, chunks, shards = map(given.lengths, (shape, chunks, shards))
     if given.is_auto(chunks):
