@@ -224,3 +224,10 @@ def test_text_from_a_document_stays_text(page, tmp_path):
     for part in "#findings", "#repairs", "#lines", "#origin":
         expect(page.locator(part)).to_contain_text("<img")
     assert page.locator("img").count() == 0
+
+
+def test_pasted_attributes_get_a_pointer_to_their_kind(page):
+    page.fill("#text", '{"units": "m"}')
+    expect(page.locator("#findings")).to_contain_text("If this is a .zattrs")
+    page.select_option("#kind", ".zattrs")
+    says(page, "Valid")

@@ -13,6 +13,7 @@ from examples.house_rules import ARRAYS
 from tests.helpers import LITTLE, array, envelope, ext, found, grid, group, zarray, zmetadata
 from zarr_metadata.definition import InContext
 from zarr_metadata.policy import Policy
+from zarr_metadata.store import read_hierarchy
 from zarr_metadata.v3.definition import CORE_CONTEXT
 
 
@@ -214,3 +215,12 @@ def test_a_policy_in_the_validation_context_is_enforced(context):
     assert Envelope.model_validate({"node": array()}, context=context)
     with pytest.raises(ValidationError, match=r"node\.codecs\.1"):
         Envelope.model_validate({"node": FOREIGN}, context=context)
+
+
+def test_a_policy_of_conventions_holds_where_the_read_left_them_out():
+    well = {"ome": {"version": "0.5", "well": {"images": [{"path": "0"}]}}}
+    store, policy = {"zarr.json": group(attributes=well)}, Policy(conventions=True)
+    found = read_hierarchy(store, conventions=False, policy=policy)
+    assert [problem.code for problem in found.problems] == ["missing_node"]
+    store = {"zarr.json": group(attributes={"ome": {"version": "0.5", "well": {}}})}
+    assert not policy.check(read_hierarchy(store, conventions=False)).valid

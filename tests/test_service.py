@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 import zarr_metadata
 from examples.service.app import MAX_BYTES, app
-from tests.helpers import ROOT, array, encoded, envelope, group, zarray, zmetadata
+from tests.helpers import ROOT, ZGROUP, array, encoded, envelope, group, zarray, zmetadata
+from tests.store.writing import image
 from zarr_metadata import ZarrV2ArrayMetadata, read_metadata
 from zarr_metadata.cli.app import app as command
 
@@ -85,6 +86,29 @@ def test_it_judges_conventions_as_the_command_does(name, document, tmp_path, mon
     assert {problem["code"] for problem in report["problems"]} == {"convention"}
     assert report["problems"] == printed["problems"]
     assert not read_metadata(data, name).problems
+
+
+MASKED = {"a/.zarray": zarray(fill_value=0), "a/.zattrs": {"_ARRAY_DIMENSIONS": ["y", "x"]}}
+
+
+@pytest.mark.parametrize(
+    ("name", "document", "field"),
+    [
+        (
+            ".zmetadata",
+            zmetadata({".zgroup": ZGROUP, ".zattrs": {"a": "x" * 3000}} | MASKED),
+            "warnings",
+        ),
+        (".zattrs", image()[".zattrs"], "unchecked"),
+    ],
+)
+def test_it_has_the_commands_warnings_and_notes(name, document, field, tmp_path, monkeypatch):
+    data = encoded(document, indent=2)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_bytes(data)
+    printed = json.loads(CliRunner().invoke(command, ["validate", name, "--format=json"]).stdout)
+    report = client.post("/check", params={"name": name}, content=data).json()["report"]
+    assert report[field] and report == printed
 
 
 @pytest.mark.parametrize("is_named", [True, False])

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from pydantic import TypeAdapter
 
-from zarr_metadata.conventions import check_conventions
+from zarr_metadata.conventions import with_conventions
 from zarr_metadata.definition.bridge.plugin import HouseRules
 from zarr_metadata.hierarchy.adding import extended, hierarchy_of, in_folder, place_of, place_of_any
 from zarr_metadata.hierarchy.tree import Hierarchy, opened_parts
@@ -19,7 +19,13 @@ from zarr_metadata.model.document import Document
 from zarr_metadata.model.entries import place_in_entries
 from zarr_metadata.model.nodes import parse_attributes
 from zarr_metadata.model.paths import ZMETADATA, key_of
-from zarr_metadata.model.read import amended, consolidated_in, reading_from, with_entries
+from zarr_metadata.model.read import (
+    amended,
+    consolidated_in,
+    reading_from,
+    with_entries,
+    with_remarks,
+)
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.problems import Collector, ValidationProblem, changed, expected, under
 from zarr_metadata.v3 import envelope
@@ -50,7 +56,8 @@ class Policy(HouseRules):
         node_type: `"array"` or `"group"`, to apply `refuse_unclaimed`, `rules` and `attributes`
             to those alone.
         conventions: Whether one document must fit the conventions that it declares, such as
-            OME-Zarr, as `validate` asks of one file. A store is checked for them without this.
+            OME-Zarr, as `validate` asks of one file. Its `report()` then has their warnings too.
+            A store is checked for them without this.
     """
 
     refuse_unclaimed: bool = False
@@ -87,7 +94,8 @@ class Policy(HouseRules):
             passes. For a hierarchy, that hierarchy with the problems added.
         """
         if isinstance(reading, Hierarchy):
-            return with_rules_of_the_whole(self, _with_nodes_checked(self, reading))
+            hierarchy = self._with_conventions(_with_nodes_checked(self, reading))
+            return with_rules_of_the_whole(self, hierarchy)
         if isinstance(reading, Document):
             reading = reading_from(reading.record, (), reading)
         if not isinstance(reading, Reading):
@@ -99,9 +107,15 @@ class Policy(HouseRules):
             whole = amended(whole, chain(whole.problems, reasons))
         if not (self.hierarchy_rules or self.conventions):
             return whole
-        problems = _of_hierarchy_rules(self, hierarchy_of(whole, whole.record.kind.file))
-        in_document = (changed(problem, loc=problem.loc[1:]) for problem in problems)
-        return amended(whole, dict.fromkeys([*whole.problems, *in_document]))
+        hierarchy = self._with_conventions(hierarchy_of(whole, whole.record.kind.file))
+        if hierarchy.warnings or hierarchy.unchecked:
+            whole = with_remarks(whole, _in_document(hierarchy.warnings), hierarchy.unchecked)
+        problems = chain(hierarchy.problems, _of_hierarchy_rules(self, hierarchy))
+        return amended(whole, dict.fromkeys(_in_document(problems)))
+
+    def _with_conventions(self, hierarchy: Hierarchy) -> Hierarchy:
+        # Only a walk knows where it has looked, so no node counts as missing here.
+        return beyond_the_specs(hierarchy, lambda path: False) if self.conventions else hierarchy
 
     @cached_property
     def attributes_adapter(self) -> TypeAdapter[Any]:
@@ -109,6 +123,19 @@ class Policy(HouseRules):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "attributes_adapter"}
+
+
+def beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) -> Hierarchy:
+    """With what its conventions find, and the warnings for a store that is meant for xarray."""
+    from zarr_metadata.portability.xarray.mistakes import xarray_warnings
+
+    warnings = xarray_warnings(hierarchy, was_searched)
+    return extended(with_conventions(hierarchy, was_searched), warnings=warnings)
+
+
+def _in_document(problems: Iterable[ValidationProblem]) -> list[ValidationProblem]:
+    """The problems of the hierarchy of one document, less the key of its file."""
+    return [changed(problem, loc=problem.loc[1:]) for problem in problems]
 
 
 def with_node_rules(policy: Policy, reading: R) -> R:
@@ -218,15 +245,11 @@ def _new_among(
 
 
 def _of_hierarchy_rules(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:
-    rules = [*policy.hierarchy_rules, *([_convention_problems] if policy.conventions else ())]
-    for root, store in (hierarchy.stores or {"": hierarchy}).items() if rules else ():
-        for problem in _of_rules(rules, store):
+    if not policy.hierarchy_rules:
+        return
+    for root, store in (hierarchy.stores or {"": hierarchy}).items():
+        for problem in _of_rules(policy.hierarchy_rules, store):
             yield in_folder(root, changed(problem, loc=place_of_any(store, problem.loc)))
-
-
-def _convention_problems(hierarchy: Hierarchy) -> Iterable[ValidationProblem]:
-    """Only a walk knows where it has looked, so no node counts as missing here."""
-    return check_conventions(hierarchy, was_searched=lambda path: False).problems
 
 
 def _past_the_allow_list(policy: Policy, hierarchy: Hierarchy) -> Iterator[ValidationProblem]:

@@ -81,3 +81,16 @@ def test_a_problem_is_not_repeated_as_unmeasured():
 def test_an_unknown_name():
     with pytest.raises(ValueError, match="napari"):
         Policy(opens_in=["napari"])
+
+
+@pytest.mark.parametrize(
+    ("name", "document"),
+    [("zarr.json", group()), (".zgroup", ZGROUP), (".zattrs", {}), (".zmetadata", zmetadata({}))],
+)
+def test_a_byte_order_mark_counts_in_a_file_as_in_its_store(run, name, document):
+    files = {f"s/{name}": b"\xef\xbb\xbf" + json.dumps(document).encode()}
+    files = files if name == "zarr.json" else {"s/.zgroup": ZGROUP} | files
+    wanted = "opens" if name == ".zmetadata" else "refuses"
+    for target in f"s/{name}", "s":
+        report = json.loads(run(f"validate {target} --format json", files)[1])
+        assert report["opens_in"]["zarrs"] == wanted

@@ -114,3 +114,26 @@ def test_a_terminal_sees_the_count_of_written_files(run, monkeypatch, command, f
     assert shown[0] == "1 nodes read"
     counts = [f"{done} of {total} files written" for done in range(total + 1)]
     assert [words for words in shown if "read" not in words] == counts
+
+
+def test_a_converted_store_passes_strict_until_its_v2_files_go_wrong(run):
+    assert run("convert s --write", store(2))[0] == run("validate s --strict")[0] == 0
+    whole = store(2)
+    for change in {"s/a0/.zarray": zarray(order="X")}, {"s/.zmetadata": store(1)["s/.zmetadata"]}:
+        code, output = run("validate s --strict", whole | change)
+        assert code == 1 and "not checked: s: the v2 metadata beside the v3" in output
+    for line in "validate s --context v2", "convert s":
+        assert "`zarr-metadata consolidate --context v2` refreshes it" in run(line)[1]
+    assert run("consolidate s --context v2 --write")[0] == run("validate s --strict")[0] == 0
+    assert "the v2 metadata beside" in run("validate s --no-conventions")[1]
+
+
+@pytest.mark.parametrize(("command", "fill"), [("convert", 1), ("repair", "7")])
+def test_a_plan_says_if_it_could_not_be_written(run, tmp_path, command, fill):
+    files = {"s/.zgroup": ZGROUP, "s/a/.zarray": zarray(fill_value=fill)}
+    assert "will write nothing" not in run(f"{command} s", files)[1]
+    (tmp_path / "s/a").rename(tmp_path / "outside")
+    (tmp_path / "s/a").symlink_to(tmp_path / "outside")
+    output = run(f"{command} s")[1]
+    assert "`--write` will write nothing" in output and "a link leads out" in output
+    assert run(f"{command} s --write")[0] == 2

@@ -11,6 +11,7 @@ import pytest
 
 from measure import table
 from tests import mutations
+from tests.helpers import write
 from tests.portability.test_rules import CASES
 from zarr_metadata import (
     read_consolidated_metadata_v2,
@@ -19,7 +20,7 @@ from zarr_metadata import (
 )
 from zarr_metadata.policy import Policy
 from zarr_metadata.portability import IMPLEMENTATIONS, judge, opens_in
-from zarr_metadata.store import read_hierarchy
+from zarr_metadata.store import consolidate_hierarchy, read_hierarchy
 
 SEVEN = "zarr-python", "zarr-python-2", "tensorstore", "zarrs", "zarrita", "gdal", "netcdf"
 BYTES = {"name": "bytes", "configuration": {"endian": "little"}}
@@ -217,3 +218,17 @@ def test_a_byte_order_mark_counts_in_a_file_of_any_size(size, monkeypatch):
         return {opens_in(reading)["zarrs"].outcome for reading in readings}
 
     assert (outcomes("utf-8"), outcomes("utf-8-sig")) == ({"opens"}, {"refuses"})
+
+
+def test_nothing_opens_whose_nodes_were_not_read(tmp_path, http):
+    sound = ARRAY | {"codecs": [BYTES]}
+    files = {"zarr.json": GROUP, "g/zarr.json": GROUP, "g/a/zarr.json": sound}
+    readers = "zarr-python", "tensorstore", "zarrs", "gdal"
+    write(tmp_path, files)
+    assert outcomes(read_hierarchy(tmp_path, depth=2), readers) == {"opens"}
+    for part in read_hierarchy(tmp_path, depth=1), read_hierarchy(http):
+        assert outcomes(part, readers) == {"unknown"}
+        assert places(part) == places(part, "xarray") == [("zarr.json",)]
+    consolidate_hierarchy(tmp_path, write=True)
+    for part in read_hierarchy(tmp_path, depth=1), read_hierarchy(http):
+        assert outcomes(part, readers) == {"opens"}

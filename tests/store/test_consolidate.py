@@ -254,3 +254,10 @@ def test_the_hints_name_repair_where_it_restores_a_file(tmp_path):
         consolidate_hierarchy(tmp_path)
     for problem in *error.value.problems, *read_hierarchy(tmp_path).problems:
         assert "`zarr-metadata repair` restores" in problem.hint
+
+
+def test_a_link_back_up_makes_no_entry_an_only_copy(tmp_path):
+    write(tmp_path, consolidated({".zgroup": ZGROUP, "a/.zgroup": ZGROUP}))
+    (tmp_path / "a/up").symlink_to("..")
+    found = read_hierarchy(tmp_path)
+    assert "link_loop" in {problem.code for problem in found.problems} and not found.only_copies

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -16,8 +17,10 @@ from zarr_metadata.hierarchy.plan import Plan, PlannedFile
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.paths import METADATA_FILES
 from zarr_metadata.problems import MetadataValidationError
+from zarr_metadata.store.sources import Directory, StoreError
 from zarr_metadata.store.sources.sinks import Sink, sink_for
 from zarr_metadata.store.target import Target, file_or_store_at
+from zarr_metadata.store.write import check_plan
 from zarr_metadata.wording import count
 
 Store = Annotated[str, typer.Argument(help="A directory. Without --write, also a zip file or URL.")]
@@ -52,6 +55,8 @@ def run_plan(
             unread = {key: None for key in keys if key.endswith(METADATA_FILES)}
             outcome.add(target, Hierarchy({}, refusal.problems, {}, (), files=unread))
         files = [(target.name_of(file.key), file) for file in plan.files]
+        if not write:
+            plan = replace(plan, notes=(*plan.notes, *obstacles(location, target, plan.files)))
     code = UNREADABLE if outcome.errors else PROBLEMS if outcome.entries else 0
     if format == Format.json:
         report = outcome.report().model_dump(mode="json")
@@ -65,6 +70,16 @@ def run_plan(
             say(("note: ", "yellow"), note)
         say(_conclusion(plan, write))
     raise typer.Exit(code)
+
+
+def obstacles(location: str, target: Target, files: Sequence[PlannedFile]) -> list[str]:
+    """Why `--write` would refuse these files in a local folder, if it would."""
+    try:
+        if isinstance(target.source, Directory) and target.file != "-":
+            check_plan(sink_for(location, target.source), files)
+    except StoreError as error:
+        return [f"as things stand, `--write` will write nothing: {error}"]
+    return []
 
 
 def show_whole_files(files: Sequence[tuple[str, PlannedFile]]) -> None:

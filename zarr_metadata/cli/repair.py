@@ -9,7 +9,7 @@ from zarr_metadata.cli import output
 from zarr_metadata.cli.lines import json_members, say, say_json
 from zarr_metadata.cli.options import Anonymous, Contexts, Format, Printing, Targets, settings_from
 from zarr_metadata.cli.outcome import Outcome
-from zarr_metadata.cli.plans import Write, show_whole_files
+from zarr_metadata.cli.plans import Write, obstacles, show_whole_files
 from zarr_metadata.cli.running import PROBLEMS, UNREADABLE, progress, require_store, trying
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import JSON
@@ -77,6 +77,8 @@ def repair(
             if format == Format.text:
                 show_whole_files(named)
                 output.show_changes(named)
+                for note in () if write else obstacles(location, target, result.files):
+                    say(("note: ", "yellow"), note)
             files += named
             outcome.add(target, require_store(target, result.hierarchy))
             if format == Format.json:

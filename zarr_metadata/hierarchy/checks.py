@@ -9,7 +9,7 @@ from zarr_metadata.definition.declarations import UnclaimedDeclaration
 from zarr_metadata.hierarchy.chunk_keys import problem_of
 from zarr_metadata.hierarchy.restoring import paths_with_attributes, restoring_hint
 from zarr_metadata.hierarchy.survey import Survey
-from zarr_metadata.hierarchy.tree import Copies, Hierarchy, paths_below
+from zarr_metadata.hierarchy.tree import NOT_READ, Copies, Hierarchy, paths_below
 from zarr_metadata.json_values.compare import differences
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model import paths
@@ -75,6 +75,7 @@ def checked(survey: Survey) -> Hierarchy:
         beside={key_of(p, name): r for p, f in folders.items() for name, r in f.beside.items()},
         only_copies=only_copies,
         stops=survey.stops,
+        unlisted=tuple(survey.unlisted),
         depth=survey.depth,
         store_notes={root: (*notes.get(root, ()), *notes.get("", ())) for root in stores},
     )
@@ -148,6 +149,8 @@ def _only_copies(
     """The paths of the nodes of whose metadata a consolidated entry may be all that is left."""
     has_nodes_below_root = any(path for path in nodes)
     for group, copies in consolidated.items():
+        if survey.stops.get(group, NOT_READ) != NOT_READ:
+            continue  # a link back up, to a group that has had its turn
         with_attributes = paths_with_attributes(copies)
         for entry in *copies.nodes, *sorted(with_attributes.difference(copies.nodes)):
             path = key_of(group, entry).rstrip("/")
@@ -178,7 +181,11 @@ def _stale_hint(
     only_copies: tuple[str, ...],
 ) -> str:
     if not only_copies:
-        return "the consolidated metadata is stale: `zarr-metadata consolidate` refreshes it"
+        root = survey.folders[""]
+        option = " --context v2" if root.zarr_format == 2 and root.beside else ""
+        return (
+            f"the consolidated metadata is stale: `zarr-metadata consolidate{option}` refreshes it"
+        )
     files = {
         key_of(path, name): UNSET if data is None else data  # None would say that it is absent
         for path, folder in survey.folders.items()

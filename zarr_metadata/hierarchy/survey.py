@@ -58,6 +58,7 @@ class Survey(Struct):
     dead_links: Collection[str] = ()
     depth: int | None = None
     stops: dict[str, str] = field(default_factory=dict)  # as in `Hierarchy`
+    unlisted: list[str] = field(default_factory=list)  # as in `Hierarchy`
     problems: list[ValidationProblem] = field(default_factory=list)
     warnings: list[ValidationProblem] = field(default_factory=list)
     # Each note with the path that it is about, which is empty if it is about everything.

@@ -55,6 +55,8 @@ class Hierarchy:
     only_copies: tuple[str, ...] = field(default=(), compare=False)
     # The folders at which the walk had to stop, with what is below: a link back up, or `NOT_READ`.
     stops: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # The groups whose children were not looked for: at the depth, or where there is no listing.
+    unlisted: tuple[str, ...] = field(default=(), compare=False)
     depth: int | None = field(default=None, compare=False)  # the most levels that were asked for
     # For a plain folder of stores, the path of each with its share of `unchecked`.
     store_notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
@@ -198,6 +200,7 @@ def _separate_stores(folder: Hierarchy) -> dict[str, Hierarchy]:
     warnings = located((warning.loc, warning) for warning in folder.warnings)
     unclaimed = located(iter(folder.unclaimed_declarations.items()))
     only_copies = by_store(dict.fromkeys(folder.only_copies))
+    unlisted = by_store(dict.fromkeys(folder.unlisted))
     return {
         root: Hierarchy(
             problems=tuple(changed(problem, loc=loc) for loc, problem in problems[root]),
@@ -205,6 +208,7 @@ def _separate_stores(folder: Hierarchy) -> dict[str, Hierarchy]:
             unclaimed_declarations=dict(unclaimed[root]),
             unchecked=notes,
             only_copies=tuple(only_copies[root]),
+            unlisted=tuple(unlisted[root]),
             depth=folder.depth and folder.depth - depth_of(root),
             uncovered_format=folder.uncovered_format,
             **{name: shares[root] for name, shares in keyed.items()},

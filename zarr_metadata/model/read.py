@@ -69,6 +69,11 @@ def amended(reading: R, problems: Iterable[ValidationProblem]) -> R:
     return _copy(reading, problems=found.listed(), metadata=None) if found else reading
 
 
+def with_remarks(reading: R, warnings: Sequence[ValidationProblem], unchecked: Sequence[str]) -> R:
+    """The same reading, with warnings and what was not checked, for its report."""
+    return _copy(reading, remarks=(tuple(warnings), tuple(unchecked)))
+
+
 def _copy(reading: R, **changes: object) -> R:
     copy = _new(type(reading))
     _set(copy, "__dict__", vars(reading) | changes)

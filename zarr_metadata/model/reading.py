@@ -36,6 +36,7 @@ class Reading(Frozen, Recorded, Generic[M_co]):
 
     document_kind: ClassVar[DocumentKind[Any]]
     covers_entries = False  # whether it has what was found in a v3 group's consolidated entries
+    remarks = None  # from a policy, for its report: warnings, and what was not checked
     # Where it came from, as far as `texts.py` has kept that.
     file_name = data = attributes_data = None
 
@@ -76,7 +77,7 @@ class Reading(Frozen, Recorded, Generic[M_co]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = type(self), self.record.tree, self.context, self.problems, self.metadata
-        names = "covers_entries", "file_name", "data", "attributes_data"
+        names = "covers_entries", "remarks", "file_name", "data", "attributes_data"
         state = {name: value for name in names if (value := getattr(self, name)) is not None}
         return restore, arguments, state
 

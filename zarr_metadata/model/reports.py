@@ -1,13 +1,13 @@
 """From findings to the one `Report` that Python, HTTP and the command give."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from zarr_metadata.model.hints import Finding, findings_in
 from zarr_metadata.model.paths import METADATA_FILES, ZATTRS, split_name
 from zarr_metadata.model.read import with_entries
 from zarr_metadata.pickles import built_in
-from zarr_metadata.problems import Report, Unclaimed, ValidationProblem, brief_loc, changed
+from zarr_metadata.problems import Loc, Report, Unclaimed, ValidationProblem, brief_loc, changed
 from zarr_metadata.wording import WIDTH, printable
 
 WORST_FIRST = "refuses", "misreads", "unknown", "opens"
@@ -79,12 +79,16 @@ def report_of_reading(reading: Any) -> Report:
     """The report of one document, with its consolidated entries."""
     whole = with_entries(reading)
     folder, file = split_name(whole.file_name or "")
-    has_copies = any(node is not whole for node in whole.nodes.values())
-    notes = (
-        [f"{folder or '.'}: {stale_note(file)}"] if has_copies and file in METADATA_FILES else []
+    warnings, notes = whole.remarks or ((), ())
+    if file in METADATA_FILES and any(node is not whole for node in whole.nodes.values()):
+        notes = stale_note(file), *notes
+    return report_of(
+        _findings(whole, file, whole.problems, whole.unclaimed_declarations),
+        nodes=len(whole.nodes),
+        warnings=_findings(whole, file, warnings, {}) if warnings else (),
+        unchecked=[f"{folder or '.'}: {note}" for note in notes],
+        opens_in=outcomes_of(whole),
     )
-    findings, nodes = _findings(whole, file), len(whole.nodes)
-    return report_of(findings, nodes=nodes, unchecked=notes, opens_in=outcomes_of(whole))
 
 
 def _is_in_zattrs(problem: ValidationProblem) -> bool:
@@ -92,17 +96,19 @@ def _is_in_zattrs(problem: ValidationProblem) -> bool:
     return problem.loc[:1] == ("attributes",) and not is_stray_member
 
 
-def _findings(reading: Any, file: str) -> Iterator[tuple[str | None, Finding]]:
+def _findings(
+    reading: Any, file: str, problems: Sequence[ValidationProblem], unclaimed: Mapping[Loc, Any]
+) -> Iterator[tuple[str | None, Finding]]:
     name, data, attributes = reading.file_name, reading.data, reading.attributes_data
     is_zattrs_alone = file == ZATTRS and data is None
     if attributes is None and not is_zattrs_alone:
-        for finding in findings_in(reading.problems, reading.unclaimed_declarations, data):
+        for finding in findings_in(problems, unclaimed, data):
             yield name, finding
         return
     # A v2 node's attributes came in a file of their own, and are placed in that.
-    inside = [problem for problem in reading.problems if _is_in_zattrs(problem)]
-    others = [problem for problem in reading.problems if not _is_in_zattrs(problem)]
-    for finding in findings_in(others, reading.unclaimed_declarations, data):
+    inside = [problem for problem in problems if _is_in_zattrs(problem)]
+    others = [problem for problem in problems if not _is_in_zattrs(problem)]
+    for finding in findings_in(others, unclaimed, data):
         yield name, finding
     for finding in findings_in([changed(p, loc=p.loc[1:]) for p in inside], {}, attributes):
         if is_zattrs_alone:

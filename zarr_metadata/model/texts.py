@@ -38,7 +38,7 @@ def needs_text(reading: Any, data: object, attributes: object = None) -> bool:
 def _may_have_findings(reading: Any) -> bool:
     """Whether a reading's report may have something to place."""
     record = reading.record
-    if reading.problems:
+    if reading.problems or reading.remarks:
         return True
     if reading.covers_entries or record.entries is not None:
         return bool(reading.unclaimed_declarations)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS, Hierarchy
+from zarr_metadata.hierarchy.tree import MISNAMED_CHUNKS, NOT_READ, Hierarchy
 from zarr_metadata.json_values.views import fingerprint
 from zarr_metadata.portability.alike import alike_nodes
 from zarr_metadata.portability.nodes import Node
 from zarr_metadata.portability.rules import Implementation
 from zarr_metadata.portability.subjects import Subject
-from zarr_metadata.portability.verdicts import Reason, Verdict, outcome_of
+from zarr_metadata.portability.verdicts import UNSEEN, Reason, Verdict, outcome_of
 from zarr_metadata.problems import Loc, ValidationProblem
 
 _BARE_NAN = "a bare NaN or Infinity, which JSON does not have"
@@ -34,6 +34,8 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
         if problem.code in _BROKEN_TREE or not subject.nodes
     ]
     of_the_files = list(_reasons_of_the_files(subject.hierarchy)) if subject.hierarchy else []
+    if subject.hierarchy and "" in subject.nodes and _has_unseen_nodes(subject.hierarchy):
+        of_the_files.append(UNSEEN._replace(loc=subject.place("", ())))
     verdicts = {}
     for implementation, shared in of_the_nodes.items():
         for (zarr_format, node_type, _), (paths, reasons) in not_finite.items():
@@ -43,7 +45,7 @@ def verdicts_on(subject: Subject, implementations: Sequence[Implementation]) -> 
                 shared.append((paths, reasons))
         whole = [reason for rule in implementation.store_rules for reason in rule.reasons(subject)]
         whole += broken if implementation.reads_groups or not subject.nodes else []
-        whole += of_the_files
+        whole = list(dict.fromkeys(whole + of_the_files))
         verdicts[implementation.name] = _verdict(implementation, subject, shared, whole)
     return verdicts
 
@@ -58,6 +60,17 @@ def _reasons_of_the_nodes(
             if reasons := node.reasons(implementation):
                 shared.append((paths, reasons))
     return found
+
+
+def _has_unseen_nodes(hierarchy: Hierarchy) -> bool:
+    """Whether there may be nodes that were not read, and that no consolidated metadata tells of."""
+    stops = (path for path, below in hierarchy.stops.items() if below == NOT_READ)
+    for path in *hierarchy.unlisted, *stops:
+        while path and path not in hierarchy.consolidated:
+            path = path.rpartition("/")[0]
+        if path not in hierarchy.consolidated:
+            return True
+    return False
 
 
 def _reasons_of_the_files(hierarchy: Hierarchy) -> Iterator[Reason]:

@@ -12,6 +12,7 @@ import msgspec
 from zarr_metadata.hierarchy.adding import place_of
 from zarr_metadata.hierarchy.places import place_in_document
 from zarr_metadata.hierarchy.tree import Hierarchy
+from zarr_metadata.model.paths import ZMETADATA
 from zarr_metadata.model.read import consolidated_in, read_tree
 from zarr_metadata.model.reading import Reading
 from zarr_metadata.model.record import Recorded
@@ -78,7 +79,9 @@ def subject_of(metadata: object) -> Subject:
     if not isinstance(metadata, Reading):
         reading = read_tree(record.kind, record.tree, record.context)
     texts = {(): reading.data, ("attributes",): reading.attributes_data}
-    marked = [loc for loc, data in texts.items() if has_bom(data)]
+    # No implementation that minds the mark needs the `.zmetadata`.
+    is_needed = record.kind.file != ZMETADATA
+    marked = [loc for loc, data in texts.items() if has_bom(data) and is_needed]
     nodes, copies = reading.nodes, consolidated_in(record)
     problems = tuple(under((envelope.KEY,), copies.problems)) if copies else reading.problems
     return Subject(

@@ -36,6 +36,9 @@ class Reason(NamedTuple):
         return ValidationProblem(loc, message, code=CODES[self.outcome], hint=self.hint)
 
 
+UNSEEN = Reason("unknown", (), "the rest of the store, which was not read")
+
+
 def outcome_of(reasons: Iterable[Reason]) -> Outcome:
     return min({reason.outcome for reason in reasons}, key=WORST_FIRST.index, default="opens")
 

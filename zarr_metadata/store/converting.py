@@ -90,11 +90,15 @@ def convert(target: Target, given: Settings, sink: Sink | None, *, remove_v2: bo
 
 
 def _preferring_v2(get: Get) -> Get:
-    """Hides the `zarr.json` of each node that has v2 files, whatever an earlier run left."""
+    """Hides the `zarr.json` of each node below the root that has v2 files, whatever an earlier run left."""
 
     def get_v2_first(key: str) -> object:
         path, _, name = key.rpartition("/")
-        if name == ZARR_JSON and any(get(key_of(path, n)) is not None for n in (ZARRAY, ZGROUP)):
+        if (
+            path
+            and name == ZARR_JSON
+            and any(get(key_of(path, n)) is not None for n in (ZARRAY, ZGROUP))
+        ):
             return None
         return get(key)
 

@@ -22,7 +22,7 @@ from zarr_metadata.model.paths import (
 )
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.model.reports import stale_note
-from zarr_metadata.model.texts import keep_text
+from zarr_metadata.model.texts import has_bom, keep_text
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import failing_as, without_secrets
 from zarr_metadata.store.sources.sizes import OVERSIZED, Oversized
@@ -107,8 +107,12 @@ def read_file(name: str, data: object, settings: Settings) -> Any:
 
 
 def _without_text(reading: Any) -> Any:
-    """A hierarchy keeps the bytes of its files itself, within a limit."""
-    keep_text(reading, None, None)
+    """A hierarchy keeps the bytes of its files itself, within a limit.
+
+    A reading may be judged alone, so it keeps those that begin with a byte order mark.
+    """
+    if not (has_bom(reading.data) or has_bom(reading.attributes_data)):
+        keep_text(reading, None, None)
     return reading
 
 

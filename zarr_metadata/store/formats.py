@@ -7,15 +7,20 @@ from zarr_metadata.hierarchy.adding import extended
 from zarr_metadata.hierarchy.compare import hierarchy_differences
 from zarr_metadata.hierarchy.consolidation import listed
 from zarr_metadata.hierarchy.conversion import differences_across, disagreement, format_of, in_v3
-from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
+from zarr_metadata.hierarchy.tree import Hierarchy, depth_of, paths_below
 from zarr_metadata.json_values.views import UNSET
 from zarr_metadata.model import read_node_metadata_v2
-from zarr_metadata.model.differences import Difference, model_of, with_defaults_shown
-from zarr_metadata.model.paths import ZARR_JSON, ZARRAY, ZGROUP, key_of
+from zarr_metadata.model.differences import (
+    Difference,
+    model_of,
+    node_differences,
+    with_defaults_shown,
+)
+from zarr_metadata.model.paths import ZARR_JSON, ZARRAY, ZGROUP, ZMETADATA, key_of, named
 from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem
 from zarr_metadata.store import ome
-from zarr_metadata.store.documents import Get, fetch_node
+from zarr_metadata.store.documents import Get, fetch_node, other_format
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import BaseSource, Remote
 
@@ -38,24 +43,51 @@ def in_writing_order(paths: Mapping[str, Any]) -> list[str]:
 def with_both_formats(
     hierarchy: Hierarchy, source: BaseSource, get: Get, settings: Settings
 ) -> Hierarchy:
-    """With the findings of a store whose two formats disagree, or that is half converted."""
+    """With the findings of a store whose two formats disagree, or that is half converted.
+
+    Where that does not check all of the other format's metadata, a note says so.
+    """
     problems: list[ValidationProblem] = []
     warnings: list[ValidationProblem] = []
-    stores = hierarchy.stores if hierarchy.store_notes else {"": hierarchy}
+    notes = []
     # A server that cannot list often refuses a key that is not there.
-    for root, store in stores.items() if source.can_list else ():
-        nodes = {key_of(root, path).rstrip("/"): node for path, node in store.nodes.items()}
-        if root not in nodes:
+    compares = settings.conventions and source.can_list
+    stores = hierarchy.stores if hierarchy.store_notes else {"": hierarchy}
+    for root, store in stores.items():
+        if "" not in store.nodes:
             continue
-        if format_of(nodes[root]) == 2:
-            if key_of(root, ZARR_JSON) not in hierarchy.beside:
-                problems += _half_converted(root, nodes, source, get)
-        elif any(key_of(root, name) in hierarchy.beside for name in (ZGROUP, ZARRAY)):
+        nodes = {key_of(root, path).rstrip("/"): node for path, node in store.nodes.items()}
+        own = format_of(nodes[root])
+        has_unchecked = not store.beside.keys().isdisjoint((ZARR_JSON, ZGROUP, ZARRAY))
+        if compares and own == 2 and not has_unchecked:
+            problems += _half_converted(root, nodes, source, get)
+        elif compares and own == 3 and has_unchecked:
             v2 = _v2_nodes(nodes, source, get, settings)
             for difference, changes_values in _disagreements(v2, nodes):
                 (problems if changes_values else warnings).append(disagreement(difference))
             warnings += _only_in_v3(root, [path for path in nodes if path not in v2])
-    return extended(hierarchy, problems, warnings)
+            has_unchecked = not _is_sound(v2, hierarchy.beside)
+        if has_unchecked:
+            other, where = other_format(own), f" in {named(root)}" if root else ""
+            what = f"the v{other} metadata beside the v{own}{where}"
+            notes.append((root, f"{what}, which a v{other} context alone selects"))
+    return extended(hierarchy, problems, warnings, notes)
+
+
+def _is_sound(v2: Mapping[str, NodeReading], beside: Mapping[str, Any]) -> bool:
+    """Whether a store's v2 nodes are valid and claimed, and each `.zmetadata` among them is fresh."""
+    if any(node.problems or node.record.unclaimed() for node in v2.values()):
+        return False
+    paths = sorted(v2)
+    for group in paths:
+        if (copies := beside.get(key_of(group, ZMETADATA))) is not None:
+            start = len(key_of(group, ""))
+            actual = {"": v2[group]} | {p[start:]: v2[p] for p in paths_below(paths, group)}
+            if copies.problems or copies.nodes.keys() != actual.keys():
+                return False
+            if any(next(node_differences(n, copies.nodes[p]), None) for p, n in actual.items()):
+                return False
+    return True
 
 
 def _half_converted(

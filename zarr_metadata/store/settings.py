@@ -38,7 +38,8 @@ class Settings:
             one_or_several(policy, Policy, "Policy"),
         )
         self.depth, self.progress = depth, progress
-        self.conventions, self.chunk_keys = conventions, chunk_keys
+        self.conventions = conventions or any(each.conventions for each in self.policies)
+        self.chunk_keys = chunk_keys
         self.has_allow_list = any(each.refuse_unclaimed for each in self.policies)
         self._by_format = {
             zarr_format.number: given

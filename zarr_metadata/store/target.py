@@ -2,18 +2,17 @@
 
 import os
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from zarr_metadata.conventions import with_conventions
 from zarr_metadata.hierarchy.adding import extended, with_positions
 from zarr_metadata.hierarchy.checks import checked
 from zarr_metadata.hierarchy.plan import RepairedFile
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.paths import METADATA_FILES
-from zarr_metadata.policy import with_rules_of_the_whole
+from zarr_metadata.policy import beyond_the_specs, with_rules_of_the_whole
 from zarr_metadata.problems import ValidationProblem
 from zarr_metadata.store.documents import file_bytes, read_alone
 from zarr_metadata.store.formats import with_both_formats
@@ -73,20 +72,12 @@ class Target:
         hierarchy = _with_notices(hierarchy, self.source)
         if settings.conventions:
             was_searched = survey.was_searched if survey else lambda path: False
-            hierarchy = _beyond_the_specs(hierarchy, was_searched)
-            if survey:
-                hierarchy = with_both_formats(hierarchy, self.source, get, settings)
+            hierarchy = beyond_the_specs(hierarchy, was_searched)
+        if survey:
+            hierarchy = with_both_formats(hierarchy, self.source, get, settings)
         for policy in settings.policies:
             hierarchy = with_rules_of_the_whole(policy, hierarchy)
         return with_positions(hierarchy, get)
-
-
-def _beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) -> Hierarchy:
-    """With what its conventions find, and the warnings for a store that is meant for xarray."""
-    from zarr_metadata.portability.xarray.mistakes import xarray_warnings
-
-    warnings = xarray_warnings(hierarchy, was_searched)
-    return extended(with_conventions(hierarchy, was_searched), warnings=warnings)
 
 
 def _with_notices(hierarchy: Hierarchy, source: BaseSource) -> Hierarchy:

@@ -13,7 +13,7 @@ from zarr_metadata.model.paths import key_of, may_lead_out, named
 from zarr_metadata.model.texts import has_bom
 from zarr_metadata.problems import ValidationProblem, past_limit
 from zarr_metadata.store.chunk_keys import misnamed_chunks
-from zarr_metadata.store.documents import Get, other_format, read_beside, read_folder, to_keep
+from zarr_metadata.store.documents import Get, read_beside, read_folder, to_keep
 from zarr_metadata.store.following import NamedPaths
 from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import BaseSource, Directory, Remote, StoreError
@@ -42,7 +42,7 @@ class Walk:
         self.entries_below: dict[str, list[str]] = {}  # paths yet to follow, from each folder
         follows_attributes = settings.conventions and not source.can_list
         self.named = NamedPaths(self.survey) if follows_attributes else None
-        self.unlisted: dict[str, str] = {}  # why the chunks of an array could not be looked at
+        self.unseen_chunks: dict[str, str] = {}  # why the chunks of an array could not be looked at
 
     def run(self) -> Survey:
         with self.source.map_on_workers() as each:
@@ -103,7 +103,7 @@ class Walk:
         try:
             folder.misnamed = misnamed_chunks(self.source, folder.path, folder.node)
         except StoreError as error:  # many buckets let anyone read an array, but not list it
-            self.unlisted[folder.path] = str(error)
+            self.unseen_chunks[folder.path] = str(error)
 
     def look_for_dotless_copies(self, folder: Folder) -> None:
         """zarr-python 2 wrote `.zmetadata` without its dot in stores whose separator was `/`."""
@@ -187,21 +187,26 @@ class Walk:
         self.survey.unchecked.append((path, what))
 
     def note_what_was_left(self) -> None:
-        if any(self.is_at_depth(f.path) and f.may_have_children for f in self.folders.values()):
+        unlisted = self.survey.unlisted
+        if self.settings.depth is not None:
+            folders = self.folders.values()
+            unlisted += (
+                f.path for f in folders if self.is_at_depth(f.path) and f.may_have_children
+            )
+        if unlisted:
             self.note("", f"nodes below depth {self.settings.depth}")
         if not self.source.can_list and self.folders[""].is_walked:
             left_out = "that consolidated metadata leaves out"
             which = left_out if self.folders[""].consolidated else "below the root"
             if self.named and self.named.count:
                 which = "that no metadata names"
+            else:
+                unlisted.append("")
             self.note("", f"nodes {which}, since plain HTTP cannot list a store")
-        if self.unlisted:
-            arrays, why = count(len(self.unlisted), "array"), self.unlisted[min(self.unlisted)]
+        if self.unseen_chunks:
+            arrays, why = (
+                count(len(self.unseen_chunks), "array"),
+                self.unseen_chunks[min(self.unseen_chunks)],
+            )
             self.note("", f"the names of the chunks of {arrays} ({why})")
         self.survey.dead_links = self.source.dead_links
-        for path, folder in self.folders.items():
-            if folder.beside and self.survey.root_of(path) == path:
-                other = other_format(folder.zarr_format)
-                where = f" in {named(path)}" if path else ""
-                what = f"the v{other} metadata beside the v{folder.zarr_format}{where}"
-                self.note(path, f"{what}, which a v{other} context alone selects")

@@ -69,7 +69,7 @@ function readers(readers, report, text) {
     list(reasons.map((reason) => finding(reason, text))),
     more_reasons && quiet(`And ${count(more_reasons, "more reason")}.`));
   return part("readers", "Where it opens", list(known.map(reader)), known.length < readers.length
-    && quiet(`${known.length ? "For the other readers, that" : "That"} is not known until the problems are fixed.`));
+    && quiet(`${known.length ? "For the other readers, that" : "That"} is not known while there are problems.`));
 }
 
 function verdict({ problems, warnings, unclaimed }) {
@@ -81,6 +81,12 @@ function verdict({ problems, warnings, unclaimed }) {
   const found = `${listed < problems.length ? "More than " : ""}${count(listed, "problem")}`;
   if (problems.length) return [others ? `${found}, and ${others}` : found, "problem"];
   return others ? [`No problems, but ${others}`, "warning"] : ["Valid", "valid"];
+}
+
+// Attributes may be any object, so nothing in pasted text tells that it is a .zattrs.
+function mayBeAttributes({ problems }) {
+  const lacks = (key) => problems.some(({ code, loc }) => code === "missing_key" && loc.join() === key);
+  return !$("kind").value && lacks("zarr_format") && lacks("node_type");
 }
 
 // Put words in the verdict's place, and take away all that was said before.
@@ -101,6 +107,7 @@ export function show({ text, isShown }, answer, actions) {
   say(...verdict(report));
   $("answer").append(
     part("findings", "", list(notes.map((note) => finding(note, text))),
+      mayBeAttributes(report) && quiet("If this is a .zattrs, choose that under Read as."),
       ...report.unchecked.map((note) => quiet(`Not checked: ${note.replace(/^\.: /, "")}`))),
     answer.repaired_text === null ? "" : repairs(answer, actions),
     readers(verdicts, report, text),

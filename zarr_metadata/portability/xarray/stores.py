@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from zarr_metadata import limits
 from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.portability.subjects import Subject
-from zarr_metadata.portability.verdicts import Reason
+from zarr_metadata.portability.verdicts import UNSEEN, Reason
 from zarr_metadata.portability.xarray.datasets import Dataset, Store, datasets_of, is_v2
 from zarr_metadata.portability.xarray.decoding import decoding_reasons
 from zarr_metadata.portability.xarray.dimensions import dimension_reasons
 
 _ROOT_ARRAY = Reason("refuses", (), "a store whose root is an array", "open the group above it")
-_UNSEEN = Reason("unknown", (), "the rest of the store, which was not read")
 
 
 def store_reasons(subject: Subject) -> Iterator[Reason]:
@@ -36,7 +35,7 @@ def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reas
         if is_walked and node.record.kind.node_type == "array":
             yield root, _ROOT_ARRAY
         elif not _is_all_seen(subject, store, root):
-            yield root, _UNSEEN
+            yield root, UNSEEN
     lone = None if is_walked else store.nodes.get("")
     if lone is not None and lone.record.layout is not None and not lone.problems:
         # It is judged as the only array of a group. A `.zarray` alone does not show its names.
