@@ -87,6 +87,12 @@ def test_the_archive_keeps_what_is_valid(archive, name, data, paths):
     [
         ("s.zip", zipped(V3_STORE | {"b/zarr.json": array()}), ("unnamed", "b/zarr.json")),
         ("s.zip", zipped(V2_STORE | {"b/.zarray": ZARRAY}), ("unnamed", "b/.zarray")),
+        (".zmetadata", b'{"zarr_consolidated_format": 1, "metadata": {}}', ("empty", ".zmetadata")),
+        (
+            "zarr.json",
+            encoded(group(attributes={"ome": {"version": "0.5", "well": {}}})),
+            ("convention", "zarr.json"),
+        ),
         (
             "s.zip",
             zipped(

@@ -224,3 +224,13 @@ def test_a_policy_of_conventions_holds_where_the_read_left_them_out():
     assert [problem.code for problem in found.problems] == ["missing_node"]
     store = {"zarr.json": group(attributes={"ome": {"version": "0.5", "well": {}}})}
     assert not policy.check(read_hierarchy(store, conventions=False)).valid
+
+
+def test_conventions_past_a_depth_and_after_a_read():
+    bad = group(attributes={"ome": {"version": "0.5", "well": {}}})
+    store = {"zarr.json": group(consolidated_metadata=envelope({"a": bad})), "a/zarr.json": bad}
+    (problem,) = read_hierarchy(store, depth=0).problems
+    assert problem.loc[:4] == ("zarr.json", "consolidated_metadata", "metadata", "a")
+    well = {"ome": {"version": "0.5", "well": {"images": [{"path": "0"}]}}}
+    read = read_hierarchy({"zarr.json": group(attributes=well)})
+    assert Policy(conventions=True).check(read).report() == read.report()

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from zarr_metadata.conventions import with_conventions
 from zarr_metadata.definition.bridge.plugin import HouseRules
 from zarr_metadata.hierarchy.adding import extended, hierarchy_of, in_folder, place_of, place_of_any
-from zarr_metadata.hierarchy.tree import Hierarchy, opened_parts
+from zarr_metadata.hierarchy.tree import Hierarchy, files_with_unread_nodes, opened_parts
 from zarr_metadata.json_values.views import tree_of
 from zarr_metadata.model import kinds
 from zarr_metadata.model.allow_lists import format_not_allowed
@@ -94,7 +94,9 @@ class Policy(HouseRules):
             passes. For a hierarchy, that hierarchy with the problems added.
         """
         if isinstance(reading, Hierarchy):
-            hierarchy = self._with_conventions(_with_nodes_checked(self, reading))
+            # What was not reached is left out, since its own read knows that better.
+            more = self._with_conventions(reading)
+            hierarchy = extended(_with_nodes_checked(self, reading), more.problems, more.warnings)
             return with_rules_of_the_whole(self, hierarchy)
         if isinstance(reading, Document):
             reading = reading_from(reading.record, (), reading)
@@ -130,7 +132,12 @@ def beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) 
     from zarr_metadata.portability.xarray.mistakes import xarray_warnings
 
     warnings = xarray_warnings(hierarchy, was_searched)
-    return extended(with_conventions(hierarchy, was_searched), warnings=warnings)
+    hierarchy = extended(with_conventions(hierarchy, was_searched), warnings=warnings)
+    # Past a depth limit there are only consolidated copies, which are checked as their file would be.
+    for key, reading in files_with_unread_nodes(hierarchy) if hierarchy.depth is not None else ():
+        alone = beyond_the_specs(hierarchy_of(reading, key), lambda path: False)
+        hierarchy = extended(hierarchy, alone.problems, alone.warnings)
+    return hierarchy
 
 
 def _in_document(problems: Iterable[ValidationProblem]) -> list[ValidationProblem]:

@@ -38,6 +38,11 @@ def house_rules(array):
         yield ValidationProblem([], "expected a name for each dimension", code="unnamed")
 
 
+def has_a_node(hierarchy):
+    if not hierarchy.nodes:  # an empty `.zmetadata` is valid, but would replace a whole dataset
+        yield ValidationProblem([], "expected an array or a group, found none", code="empty")
+
+
 V2_CODECS = {"blosc", "gzip", "vlen-utf8", "zlib", "zstd"}
 V2 = ZarrV2Context(
     data_types=CORE_V2_CONTEXT.definitions(ZarrV2DataTypeDefinition),
@@ -46,7 +51,7 @@ V2 = ZarrV2Context(
 Upload = Annotated[
     ZarrNodeMetadataReading | Hierarchy,
     InContext(CORE_AND_EXTENSIONS_CONTEXT, V2),
-    Policy(refuse_unclaimed=True),
+    Policy(refuse_unclaimed=True, conventions=True, hierarchy_rules=[has_a_node]),
     Policy(node_type="array", rules=[house_rules]),
 ]
 

@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
-from examples.service.answers import Checked, RepairResult, checked, repair_result
+from examples.service.answers import AS_THE_COMMAND, Checked, RepairResult, checked, repair_result
 from zarr_metadata import ZarrNodeMetadata, ZarrNodeMetadataReading
 from zarr_metadata.fastapi import install, json_body, uploaded_file
 from zarr_metadata.json_schema import node_metadata_json_schema_v2, node_metadata_json_schema_v3
@@ -21,8 +21,9 @@ install(app)
 app.mount("/page", StaticFiles(directory=PAGE))
 
 SCHEMAS = {"v2": node_metadata_json_schema_v2(), "v3": node_metadata_json_schema_v3()}
-Posted = Annotated[ZarrNodeMetadataReading, Depends(json_body(ZarrNodeMetadataReading))]
-Uploaded = Annotated[ZarrNodeMetadataReading, Depends(uploaded_file(ZarrNodeMetadataReading))]
+Judged = Annotated[ZarrNodeMetadataReading, AS_THE_COMMAND]
+Posted = Annotated[Judged, Depends(json_body(Judged))]
+Uploaded = Annotated[Judged, Depends(uploaded_file(Judged))]
 
 
 async def body_bytes(request: Request) -> bytes:

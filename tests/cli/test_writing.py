@@ -134,6 +134,7 @@ def test_a_plan_says_if_it_could_not_be_written(run, tmp_path, command, fill):
     assert "will write nothing" not in run(f"{command} s", files)[1]
     (tmp_path / "s/a").rename(tmp_path / "outside")
     (tmp_path / "s/a").symlink_to(tmp_path / "outside")
-    output = run(f"{command} s")[1]
+    code, output = run(f"{command} s")
+    assert code == (0 if command == "repair" else 2)  # the code of `repair` is about the problems
     assert "`--write` will write nothing" in output and "a link leads out" in output
     assert run(f"{command} s --write")[0] == 2

@@ -232,3 +232,15 @@ def test_nothing_opens_whose_nodes_were_not_read(tmp_path, http):
     consolidate_hierarchy(tmp_path, write=True)
     for part in read_hierarchy(tmp_path, depth=1), read_hierarchy(http):
         assert outcomes(part, readers) == {"opens"}
+
+
+@pytest.mark.parametrize("text", [b"", b"{}", b'{"metadata": {".zg', b'{"metadata": []}'])
+def test_nothing_that_trusts_a_broken_zmetadata_opens(text):
+    files = stored({".zgroup": {"zarr_format": 2}, "a/.zarray": ZARRAY}) | {".zmetadata": text}
+    assert outcomes(read_hierarchy(files), ["zarr-python", "gdal", "xarray"]) == {"unknown"}
+    assert outcomes(read_hierarchy(files), ["tensorstore"]) == {"opens"}
+
+
+def test_a_deleted_node_that_is_still_listed_is_not_said_to_open(tmp_path):
+    write(tmp_path, {"zarr.json": consolidated(a=ARRAY, gone=ARRAY), "a/zarr.json": ARRAY})
+    assert outcomes(read_hierarchy(tmp_path), ["zarr-python", "gdal"]) == {"unknown"}

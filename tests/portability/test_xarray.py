@@ -247,3 +247,23 @@ def test_what_xarray_and_zarr_write_is_clean(tmp_path, zarr_format):
     assert (judged(hierarchy), warned(hierarchy)) == (("opens", []), [])
     zarr.open_group(tmp_path / "z", zarr_format=zarr_format).zeros(name="a", shape=(2,))
     assert warned(read_hierarchy(tmp_path / "z")) == []
+
+
+@pytest.mark.parametrize("zarr_format", [2, 3])
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ({}, {"scale_factor": 2.0}, "misreads"),
+        ({"missing_value": 1}, {"missing_value": 2}, "misreads"),
+        ({"units": "days since 2000-01-01"}, {"units": "days since 2020-01-01"}, "misreads"),
+        ({"units": "K"}, {"units": "m", "title": "new"}, "opens"),
+    ],
+)
+def test_stale_attributes_are_misread_where_they_decode(tmp_path, zarr_format, old, new, outcome):
+    def values(**options):
+        return xarray.open_zarr(tmp_path, **options)["a"].values.tolist()
+
+    xarray.Dataset({"a": ("x", [1, 2], old)}).to_zarr(tmp_path, mode="w", zarr_format=zarr_format)
+    zarr.open_array(tmp_path / "a").attrs.update(new)
+    assert (values() == values(consolidated=False)) == (outcome == "opens")
+    assert judged(read_hierarchy(tmp_path))[0] == outcome

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -47,6 +46,7 @@ def run_plan(
     """Make a plan for a store, which `make` carries out if it is given a sink, and print it."""
     outcome, plan = _Refusal(), Plan(())
     files: list[tuple[str, PlannedFile]] = []
+    in_the_way: list[str] = []
     with trying(location, outcome.errors), file_or_store_at(location, anonymous) as target:
         try:
             plan = make(target, sink_for(location, target.source) if write else None)
@@ -56,7 +56,7 @@ def run_plan(
             outcome.add(target, Hierarchy({}, refusal.problems, {}, (), files=unread))
         files = [(target.name_of(file.key), file) for file in plan.files]
         if not write:
-            plan = replace(plan, notes=(*plan.notes, *obstacles(location, target, plan.files)))
+            outcome.errors += (in_the_way := obstacles(location, target, plan.files))
     code = UNREADABLE if outcome.errors else PROBLEMS if outcome.entries else 0
     if format == Format.json:
         report = outcome.report().model_dump(mode="json")
@@ -64,11 +64,14 @@ def run_plan(
         say_json(result | {"problems": report["problems"], "errors": report["errors"]})
     elif code == PROBLEMS:
         output.as_text(outcome)
-    elif not code:
+    elif in_the_way or not code:
         show_whole_files(files)
         for note in plan.notes:
             say(("note: ", "yellow"), note)
-        say(_conclusion(plan, write))
+        if in_the_way:
+            say(("error: ", "red"), *in_the_way, error=True)
+        else:
+            say(_conclusion(plan, write))
     raise typer.Exit(code)
 
 

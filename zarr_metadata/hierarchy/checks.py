@@ -102,7 +102,10 @@ def _tree_problems(
         yield changed(problem, loc=(key,))
     if above in nodes and (wanted := nodes[above].record.kind.format.number) != number:
         message = f"expected v{wanted}, like its group, found v{number}"
-        yield ValidationProblem((key_of(path, kind.file),), message, code="mixed_formats")
+        hint = "`zarr-metadata convert` gives the v2 nodes a v3 form"
+        yield ValidationProblem(
+            (key_of(path, kind.file),), message, code="mixed_formats", hint=hint
+        )
 
 
 def _stale(

@@ -153,12 +153,18 @@ def opened_parts(hierarchy: Hierarchy) -> Iterator[tuple[Any, Callable[[Loc], Lo
     else:
         for root, store in (hierarchy.stores or {"": hierarchy}).items():
             yield store, partial(place_in_folder, root)
+    for key, reading in files_with_unread_nodes(hierarchy):
+        yield reading, partial(_in_file, key)
+
+
+def files_with_unread_nodes(hierarchy: Hierarchy) -> Iterator[tuple[str, Any]]:
+    """The key and the reading of each file with consolidated entries whose nodes were not read."""
     for group, copies in hierarchy.consolidated.items():
         if any(path and key_of(group, path) not in hierarchy.nodes for path in copies.nodes):
             if isinstance(copies, ZarrV2ConsolidatedMetadataReading):
-                yield copies, partial(_in_file, key_of(group, ZMETADATA))
+                yield key_of(group, ZMETADATA), copies
             else:
-                yield hierarchy.nodes[group], partial(_in_file, key_of(group, ZARR_JSON))
+                yield key_of(group, ZARR_JSON), hierarchy.nodes[group]
 
 
 def _in_file(key: str, loc: Loc) -> Loc:

@@ -36,10 +36,21 @@ def _missing_entries(subject: Subject) -> Iterator[Loc]:
     return (problem.loc for problem in subject.problems if problem.code == "missing_entry")
 
 
+def _deleted_nodes(subject: Subject) -> Iterator[Loc]:
+    """A reader still shows them, with only the fill value. Lost files have a reason of their own."""
+    if subject.hierarchy and not subject.hierarchy.only_copies:
+        yield from (problem.loc for problem in subject.problems if problem.code == "extra_entry")
+
+
 def _broken_copies(subject: Subject) -> Iterator[Loc]:
-    """The `.zmetadata` files that are not JSON, or have no entries to read."""
+    """The `.zmetadata` files that are not JSON, or whose entries cannot all be read."""
     for path, copies in subject.hierarchy.consolidated.items() if subject.hierarchy else ():
-        if copies.record.entries is None and copies.record.kind.format.number == 2:
+        tree = copies.record.tree
+        entries = tree.get("metadata") if type(tree) is dict else None
+        is_read = type(entries) is dict and all(type(entry) is dict for entry in entries.values())
+        if copies.record.kind.format.number == 2 and not (
+            is_read and copies.record.entries is not None
+        ):
             yield (key_of(path, ZMETADATA),)
 
 
@@ -52,5 +63,6 @@ TRUSTS_CONSOLIDATED = (
         "a shape or a fill value that is stale in consolidated metadata", _stale_values, _AGAIN
     ),
     unknown("a layout that is stale in consolidated metadata", _stale_layouts, _AGAIN),
+    unknown("a deleted node that consolidated metadata still has", _deleted_nodes, _AGAIN),
     unknown("consolidated metadata that cannot be read", _broken_copies, _AGAIN),
 )

@@ -69,8 +69,11 @@ def with_both_formats(
             has_unchecked = not _is_sound(v2, hierarchy.beside)
         if has_unchecked:
             other, where = other_format(own), f" in {named(root)}" if root else ""
+            option = "v2" if other == 2 else "extensions"
             what = f"the v{other} metadata beside the v{own}{where}"
-            notes.append((root, f"{what}, which a v{other} context alone selects"))
+            notes.append(
+                (root, f"{what}, which a v{other} context alone selects (`--context {option}`)")
+            )
     return extended(hierarchy, problems, warnings, notes)
 
 

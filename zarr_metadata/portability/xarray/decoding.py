@@ -8,6 +8,7 @@ import struct
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model.paths import key_of
 from zarr_metadata.portability.verdicts import Reason
 from zarr_metadata.portability.xarray.datasets import (
@@ -206,6 +207,28 @@ _CHECKS: dict[str, Callable[[Variable, str], Reason | None]] = {
 
 # Every attribute that a check reads.
 _READ = frozenset({*_CHECKS, "calendar", "bounds", "dtype"})
+
+
+def stale_decoding(own: Document, copy: Document) -> Iterator[Reason]:
+    """Where a consolidated copy's attributes give other values than the array's own would."""
+    right, used = attributes_of(own), attributes_of(copy)
+    if right == used:
+        return
+    keys = [
+        "scale_factor",
+        "add_offset",
+        "_FillValue",
+        "missing_value",
+        "_Unsigned",
+        "_Encoding",
+        "dtype",
+    ]
+    if any("since" in str(side.get("units")) or "dtype" in side for side in (right, used)):
+        keys += "units", "calendar"
+    for key in keys:
+        if text_of(right.get(key)) != text_of(used.get(key)):
+            what = f"an array whose {key} is stale in consolidated metadata"
+            yield Reason("misreads", ("attributes", key), what, "run `zarr-metadata consolidate`")
 
 
 def decoding_reasons(datasets: Iterable[Dataset]) -> Iterator[tuple[str, Reason]]:

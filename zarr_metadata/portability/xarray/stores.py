@@ -7,7 +7,7 @@ from zarr_metadata.model.read import consolidated_in
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.portability.verdicts import UNSEEN, Reason
 from zarr_metadata.portability.xarray.datasets import Dataset, Store, datasets_of, is_v2
-from zarr_metadata.portability.xarray.decoding import decoding_reasons
+from zarr_metadata.portability.xarray.decoding import decoding_reasons, stale_decoding
 from zarr_metadata.portability.xarray.dimensions import dimension_reasons
 
 _ROOT_ARRAY = Reason("refuses", (), "a store whose root is an array", "open the group above it")
@@ -44,6 +44,12 @@ def _reasons_by_path(subject: Subject, store: Store) -> Iterator[tuple[str, Reas
             datasets = [Dataset("", None, {"": document})]
     yield from dimension_reasons(datasets)
     yield from decoding_reasons(datasets)
+    for path, copy in store.nodes.items() if store.copies else ():
+        own = subject.nodes.get(path)
+        if own is not None and own.record.layout is not None and copy.record.layout is not None:
+            yield from (
+                (path, reason) for reason in stale_decoding(own.record.tree, copy.record.tree)
+            )
 
 
 def _is_all_seen(subject: Subject, store: Store, root: str) -> bool:
