@@ -103,7 +103,7 @@ def test_the_archive_keeps_what_is_valid(archive, name, data, paths):
         (".zarray", encoded(ZARRAY), ("unnamed", ".zarray")),
         ("zarr.json", b"https://example.invalid/a.zarr", ("invalid_json", "zarr.json")),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_the_archive_refuses_with_a_report(archive, name, data, found):
     response = archive.put("/datasets/d", files={"file": (name, data)})
