@@ -255,6 +255,17 @@ def test_two_formats_that_disagree():
     assert found.valid and codes(found.warnings) == [("zarr.json", "half_converted")]
 
 
+def test_arrays_of_one_layout_keep_their_own_attributes_and_names():
+    attributes = [{"n": 1}, {"_ARRAY_DIMENSIONS": ["y", "x"]}, {"n": 2}, {}]
+    files = {".zgroup": ZGROUP}
+    for path, own in zip("abcd", attributes, strict=True):
+        files |= {f"{path}/.zarray": zarray(dtype="<i2", fill_value=7), f"{path}/.zattrs": own}
+    store = converted(files)
+    documents = [parsed(store, f"{path}/zarr.json") for path in "abcd"]
+    assert [d["attributes"] for d in documents] == [{"n": 1}, {"_FillValue": 7}, {"n": 2}, {}]
+    assert [d.get("dimension_names") for d in documents] == [None, ["y", "x"], None, None]
+
+
 def test_arrays_that_are_alike_keep_their_own_shapes():
     shapes = {"a": [20, 30], "b": [0, 7]}
     files = {f"{path}/.zarray": zarray(shape=shape) for path, shape in shapes.items()}
