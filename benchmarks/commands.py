@@ -17,6 +17,7 @@ CONSOLIDATE = "import sys, zarr; zarr.consolidate_metadata(sys.argv[1])"
 COMMANDS = {
     "start": ["python", "-I", "-c", ONE_ARRAY, "{}"],
     "validate": ["zarr-metadata", "validate", "{}"],
+    "schema": ["zarr-metadata", "schema"],
     "info": ["zarr-metadata", "info", "{}"],
     "diff": ["zarr-metadata", "diff", "{}", "{}-edited"],
     "repair": ["zarr-metadata", "repair", "{}", "--write"],

@@ -4,6 +4,7 @@ import json
 import random
 from itertools import cycle
 
+GROUP = {"zarr_format": 3, "node_type": "group"}
 TYPES = ["uint8", "int16", "uint16", "int32", "int64", "float32", "float64"]
 UNITS = ["K", "m s-1", "Pa", "mm", "1"]
 
@@ -151,6 +152,36 @@ def attributes_of_200_kb(rng, count):
 
 def large_attributes(rng, size):
     return [heavy(rng, size)]
+
+
+def ome_group(**members):
+    return GROUP | {"attributes": {"ome": {"version": "0.5", **members}}}
+
+
+def image(name, pixel):
+    """An OME image with three levels, by their paths."""
+    axes = [{"name": axis, "type": "space", "unit": "micrometer"} for axis in "yx"]
+    scales = [{"type": "scale", "scale": [pixel * 2**level] * 2} for level in range(3)]
+    levels = [{"path": str(i), "coordinateTransformations": [s]} for i, s in enumerate(scales)]
+    nodes = {"": ome_group(multiscales=[{"name": name, "axes": axes, "datasets": levels}])}
+    for level in range(3):
+        nodes[f"{level}/"] = {
+            "zarr_format": 3,
+            "node_type": "array",
+            "shape": [2048 >> level] * 2,
+            "data_type": "uint16",
+            "chunk_grid": extension("regular", chunk_shape=[512, 512]),
+            "chunk_key_encoding": {"name": "default"},
+            "fill_value": 0,
+            "codecs": [extension("bytes", endian="little")],
+            "dimension_names": ["y", "x"],
+        }
+    return nodes
+
+
+def ome_images(rng, count):
+    """The group of an OME image, each with a pixel size of its own."""
+    return [image(f"i{i}", rng.random())[""] for i in range(count)]
 
 
 def make(kind, count, seed):

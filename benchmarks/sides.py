@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -132,8 +133,8 @@ def ours(work):
         cache.entries.clear()
         assert zm.read_array_metadata_v3(data).metadata is not None
 
-    def any_document(data):
-        assert zm.read_metadata(data).metadata is not None
+    def any_document(data, policy=None):
+        assert zm.read_metadata(data, policy=policy).metadata is not None
 
     def report(data):
         assert zm.read_metadata(data).report().problems
@@ -158,6 +159,10 @@ def ours(work):
     }
     if work == "zip":
         return bytes_of, zip_route()
+    if work == "conventions":
+        from zarr_metadata.policy import Policy
+
+        return None, partial(any_document, policy=Policy(conventions=True))
     if work == "opens_in":
         from zarr_metadata.portability import opens_in
 
@@ -170,7 +175,7 @@ def ours(work):
 def our_read(work):
     if work == "zip":
         return bytes_of, lambda data: walk(io.BytesIO(data))
-    return ours("v2" if work == "to_v3" else "read")
+    return ours({"to_v3": "v2", "conventions": "any"}.get(work, "read"))
 
 
 def peer(work):

@@ -12,8 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import documents
-
-GROUP = {"zarr_format": 3, "node_type": "group"}
+from documents import GROUP, image, ome_group
 
 
 def tree(arrays, group=GROUP):
@@ -104,31 +103,6 @@ def v2_on_disk(root, count, seed):
             keys[f"{path}.zattrs"] = json.dumps(node.pop("attributes")).encode()
         keys[path + (".zarray" if "shape" in node else ".zgroup")] = json.dumps(node).encode()
     write(root, keys)
-
-
-def ome_group(**members):
-    return GROUP | {"attributes": {"ome": {"version": "0.5", **members}}}
-
-
-def image(name, pixel):
-    """An OME image with three levels, by their paths."""
-    axes = [{"name": axis, "type": "space", "unit": "micrometer"} for axis in "yx"]
-    scales = [{"type": "scale", "scale": [pixel * 2**level] * 2} for level in range(3)]
-    levels = [{"path": str(i), "coordinateTransformations": [s]} for i, s in enumerate(scales)]
-    nodes = {"": ome_group(multiscales=[{"name": name, "axes": axes, "datasets": levels}])}
-    for level in range(3):
-        nodes[f"{level}/"] = {
-            "zarr_format": 3,
-            "node_type": "array",
-            "shape": [2048 >> level] * 2,
-            "data_type": "uint16",
-            "chunk_grid": documents.extension("regular", chunk_shape=[512, 512]),
-            "chunk_key_encoding": {"name": "default"},
-            "fill_value": 0,
-            "codecs": [documents.extension("bytes", endian="little")],
-            "dimension_names": ["y", "x"],
-        }
-    return nodes
 
 
 def plate(root, fields, seed, rows="ABCDEFGH", spread=0):

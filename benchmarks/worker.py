@@ -24,6 +24,7 @@ WARM_UPS = {
     "messages": "invalid",
     "report": "invalid",
     "consolidated": "consolidated",
+    "conventions": "ome_images",
 }
 
 

@@ -134,10 +134,10 @@ def beyond_the_specs(hierarchy: Hierarchy, was_searched: Callable[[str], bool]) 
     warnings = xarray_warnings(hierarchy, was_searched)
     hierarchy = extended(with_conventions(hierarchy, was_searched), warnings=warnings)
     # Past a depth limit there are only consolidated copies, which are checked as their file would be.
-    for key, reading in files_with_unread_nodes(hierarchy) if hierarchy.depth is not None else ():
-        alone = beyond_the_specs(hierarchy_of(reading, key), lambda path: False)
-        hierarchy = extended(hierarchy, alone.problems, alone.warnings)
-    return hierarchy
+    files = files_with_unread_nodes(hierarchy) if hierarchy.depth is not None else ()
+    alone = [beyond_the_specs(hierarchy_of(file, key), lambda path: False) for key, file in files]
+    problems = (problem for each in alone for problem in each.problems)
+    return extended(hierarchy, problems, (warning for each in alone for warning in each.warnings))
 
 
 def _in_document(problems: Iterable[ValidationProblem]) -> list[ValidationProblem]:

@@ -90,7 +90,7 @@ def convert(target: Target, given: Settings, sink: Sink | None, *, remove_v2: bo
 
 
 def _preferring_v2(get: Get) -> Get:
-    """Hides the `zarr.json` of each node below the root that has v2 files, whatever an earlier run left."""
+    """Below the root, hides the `zarr.json` that an earlier run left beside a node's v2 files."""
 
     def get_v2_first(key: str) -> object:
         path, _, name = key.rpartition("/")
