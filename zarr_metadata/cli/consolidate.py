@@ -2,7 +2,6 @@
 
 from zarr_metadata.cli.options import Anonymous, Contexts, Format, Printing, settings_from
 from zarr_metadata.cli.plans import Store, Write, run_plan
-from zarr_metadata.cli.running import progress
 from zarr_metadata.hierarchy.plan import Plan
 from zarr_metadata.store import consolidating
 from zarr_metadata.store.sources.sinks import Sink
@@ -35,7 +34,6 @@ def consolidate(
     settings = settings_from(context, chunk_keys=False)
 
     def make(target: Target, sink: Sink | None) -> Plan:
-        with progress(settings, sink) as counted:
-            return consolidating.consolidate(target, settings, counted)
+        return consolidating.consolidate(target, settings, sink)
 
-    run_plan(store, make, format, write=write, anonymous=anonymous)
+    run_plan(store, settings, make, format, write=write, anonymous=anonymous)

@@ -6,7 +6,6 @@ import typer
 
 from zarr_metadata.cli.options import Anonymous, Contexts, Format, Printing, settings_from
 from zarr_metadata.cli.plans import Store, Write, run_plan
-from zarr_metadata.cli.running import progress
 from zarr_metadata.hierarchy.plan import Plan
 from zarr_metadata.store import converting
 from zarr_metadata.store.sources.sinks import Sink
@@ -46,7 +45,6 @@ def convert(
     settings = settings_from(context)
 
     def make(target: Target, sink: Sink | None) -> Plan:
-        with progress(settings, sink) as counted:
-            return converting.convert(target, settings, counted, remove_v2=remove_v2)
+        return converting.convert(target, settings, sink, remove_v2=remove_v2)
 
-    run_plan(store, make, format, write=write, anonymous=anonymous)
+    run_plan(store, settings, make, format, write=write, anonymous=anonymous)

@@ -11,11 +11,12 @@ from zarr_metadata.cli.folding import folded, more_like_this
 from zarr_metadata.cli.lines import say, say_json
 from zarr_metadata.cli.options import Format
 from zarr_metadata.cli.outcome import Outcome
-from zarr_metadata.cli.running import PROBLEMS, UNREADABLE, trying
+from zarr_metadata.cli.running import PROBLEMS, UNREADABLE, progress, trying
 from zarr_metadata.hierarchy.plan import Plan, PlannedFile
 from zarr_metadata.hierarchy.tree import Hierarchy
 from zarr_metadata.model.paths import METADATA_FILES
 from zarr_metadata.problems import MetadataValidationError
+from zarr_metadata.store.settings import Settings
 from zarr_metadata.store.sources import Directory, StoreError
 from zarr_metadata.store.sources.sinks import Sink, sink_for
 from zarr_metadata.store.target import Target, file_or_store_at
@@ -37,6 +38,7 @@ class _Refusal(Outcome):
 
 def run_plan(
     location: str,
+    settings: Settings,
     make: Callable[[Target, Sink | None], Plan],
     format: Format,
     *,
@@ -49,7 +51,9 @@ def run_plan(
     in_the_way: list[str] = []
     with trying(location, outcome.errors), file_or_store_at(location, anonymous) as target:
         try:
-            plan = make(target, sink_for(location, target.source) if write else None)
+            sink = sink_for(location, target.source) if write else None
+            with progress(settings, sink) as counted:
+                plan = make(target, counted)
         except MetadataValidationError as refusal:
             keys = (str(problem.loc[0]) for problem in refusal.problems)
             unread = {key: None for key in keys if key.endswith(METADATA_FILES)}

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from zarr_metadata import limits
-from zarr_metadata.hierarchy.places import place_in_document
+from zarr_metadata.hierarchy.adding import place_of
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.model.paths import key_of, may_lead_out, named, place_in_files
+from zarr_metadata.model.paths import key_of, may_lead_out, named
 from zarr_metadata.model.readings import NodeReading
 from zarr_metadata.problems import TOO_MANY_PROBLEMS, Loc, ValidationProblem, changed
 from zarr_metadata.wording import count
@@ -103,13 +103,7 @@ class Inspection:
     def _located(
         self, path: str, problem: ValidationProblem, hint: str | None
     ) -> ValidationProblem:
-        node = self.nodes[path]
-        if self.hierarchy.document is None:
-            loc = place_in_files(path, node.record.kind, problem.loc)
-        else:
-            key, document = self.hierarchy.document
-            loc = (key, *place_in_document(document, path, node, problem.loc))
-        return changed(problem, loc=loc, hint=hint)
+        return changed(problem, loc=place_of(self.hierarchy, path, problem.loc), hint=hint)
 
     def findings(self) -> Findings:
         notes = []

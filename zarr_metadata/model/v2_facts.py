@@ -23,6 +23,9 @@ from zarr_metadata.v3.chunks import Chunk, Stage
 if TYPE_CHECKING:
     import numpy
 
+DIMENSIONS = "_ARRAY_DIMENSIONS"
+"""The attribute in which xarray keeps the dimension names of a v2 array."""
+
 
 def _in_v3(declared: Any, kind: type[Definition]) -> Declaration | None:
     """The v3 declaration of a value, if it is a valid one."""
@@ -44,9 +47,9 @@ class V2ArrayFacts(ArrayFacts):
         attributes, shape = map(self.record.members.get, ("attributes", "shape"))
         if attributes is None:
             return None
-        if "_ARRAY_DIMENSIONS" not in attributes:
+        if DIMENSIONS not in attributes:
             return UNSET
-        names = attributes["_ARRAY_DIMENSIONS"]
+        names = attributes[DIMENSIONS]
         if type(names) is not tuple or (shape is not None and len(names) != len(shape)):
             return None
         return names if all(name is None or type(name) is str for name in names) else None

@@ -10,8 +10,8 @@ from zarr_metadata.problems import Loc
 _AGAIN = "run `zarr-metadata consolidate`"
 
 
-def _with_bom(subject: Subject) -> Iterator[Loc]:
-    return (loc for loc in subject.with_bom if not (loc and str(loc[0]).endswith(ZMETADATA)))
+def _with_bom(subject: Subject) -> list[Loc]:
+    return subject.with_bom
 
 
 def _stale_members(subject: Subject) -> Iterator[tuple[Loc, object]]:

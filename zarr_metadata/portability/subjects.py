@@ -31,7 +31,7 @@ class Subject:
         nodes: Each node's reading by its path. A lone node has the empty path.
         place: Takes a node's path and a place in its document, to the location that a user sees.
         problems: Those of the whole, as they were reported.
-        with_bom: The location of each file that begins with a byte order mark.
+        with_bom: The location of each file but `.zmetadata` that begins with a byte order mark.
         hierarchy: The hierarchy, if it is one.
     """
 
@@ -65,9 +65,16 @@ class Subject:
         return by_path, _ENCODER.encode_lines(by_path.values())
 
 
+def _is_marked(key: str, data: object) -> bool:
+    # No implementation that minds a byte order mark needs the `.zmetadata`.
+    return has_bom(data) and not key.endswith(ZMETADATA)
+
+
 def subject_of(metadata: object) -> Subject:
     if isinstance(metadata, Hierarchy):
-        marked: list[Loc] = [(key,) for key, data in metadata.files.items() if has_bom(data)]
+        marked: list[Loc] = [
+            (key,) for key, data in metadata.files.items() if _is_marked(key, data)
+        ]
         place = partial(place_of, metadata)
         return Subject(metadata.nodes, place, metadata.problems, marked, metadata)
     if not isinstance(metadata, Recorded):
@@ -79,9 +86,7 @@ def subject_of(metadata: object) -> Subject:
     if not isinstance(metadata, Reading):
         reading = read_tree(record.kind, record.tree, record.context)
     texts = {(): reading.data, ("attributes",): reading.attributes_data}
-    # No implementation that minds the mark needs the `.zmetadata`.
-    is_needed = record.kind.file != ZMETADATA
-    marked = [loc for loc, data in texts.items() if has_bom(data) and is_needed]
+    marked = [loc for loc, data in texts.items() if _is_marked(record.kind.file, data)]
     nodes, copies = reading.nodes, consolidated_in(record)
     problems = tuple(under((envelope.KEY,), copies.problems)) if copies else reading.problems
     return Subject(

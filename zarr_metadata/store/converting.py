@@ -19,7 +19,7 @@ from zarr_metadata.hierarchy.tree import Hierarchy, depth_of
 from zarr_metadata.json_values.load import load
 from zarr_metadata.json_values.views import text_of
 from zarr_metadata.model import read_node_metadata_v3
-from zarr_metadata.model.conversion.attributes import DIMENSIONS, is_nczarr
+from zarr_metadata.model.conversion.attributes import is_nczarr
 from zarr_metadata.model.differences import node_differences, with_defaults_shown
 from zarr_metadata.model.dtypes import zarr_python_context
 from zarr_metadata.model.paths import (
@@ -32,6 +32,7 @@ from zarr_metadata.model.paths import (
     key_of,
     place_in_files,
 )
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.problems import MetadataValidationError, ValidationProblem, changed, under
 from zarr_metadata.store import ome
 from zarr_metadata.store.consolidating import consolidation_of

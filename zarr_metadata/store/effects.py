@@ -7,9 +7,9 @@ from zarr_metadata.conventions.ome.declared import declared_at
 from zarr_metadata.hierarchy.consolidation import listed
 from zarr_metadata.hierarchy.conversion import format_of
 from zarr_metadata.hierarchy.tree import Hierarchy
-from zarr_metadata.model.conversion.attributes import DIMENSIONS
 from zarr_metadata.model.kinds import V3
 from zarr_metadata.model.readings import NodeReading
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.wording import show
 
 

@@ -52,8 +52,7 @@ def with_both_formats(
     notes = []
     # A server that cannot list often refuses a key that is not there.
     compares = settings.conventions and source.can_list
-    stores = hierarchy.stores if hierarchy.store_notes else {"": hierarchy}
-    for root, store in stores.items():
+    for root, store in (hierarchy.stores or {"": hierarchy}).items():
         if "" not in store.nodes:
             continue
         nodes = {key_of(root, path).rstrip("/"): node for path, node in store.nodes.items()}

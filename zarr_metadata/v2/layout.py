@@ -1,5 +1,6 @@
 """How a v2 array is stored: its dtype, chunks, fill value and codecs, checked against each other."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from zarr_metadata.definition.data_type import fact
@@ -14,6 +15,13 @@ from zarr_metadata.v2.items import UNKNOWN, Items, Misfit, size_of_chunk
 from zarr_metadata.v2.kinds import RECORD
 from zarr_metadata.v2.typestrs import OBJECTS
 from zarr_metadata.wording import show
+
+
+def codecs_in_order(members: Mapping[str, Any]) -> list[tuple[Loc, Any]]:
+    """An array's filters and then its compressor, each with its location."""
+    filters, compressor = members.get("filters") or (), members.get("compressor")
+    chain: list[tuple[Loc, Any]] = [(("filters", at), codec) for at, codec in enumerate(filters)]
+    return chain if compressor is None else [*chain, (("compressor",), compressor)]
 
 
 class ArrayLayout(Layout):
@@ -68,11 +76,7 @@ class ArrayLayout(Layout):
         return Items(dtype, values, nbytes, 0, shape, fortran, is_first=True)
 
     def _check_chain(self, items: Items) -> None:
-        filters = enumerate(self.members.get("filters") or ())
-        codecs: list[tuple[Loc, Any]] = [(("filters", index), codec) for index, codec in filters]
-        if self.members.get("compressor") is not None:
-            codecs.append((("compressor",), self.members["compressor"]))
-        for loc, codec in codecs:
+        for loc, codec in codecs_in_order(self.members):
             rule = codec.definition and codec.definition.chain_rule
             try:
                 items = rule(codec.parsed, items) if rule else UNKNOWN

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from zarr_metadata.definition.context import Context
-from zarr_metadata.definition.declarations import Declaration, Located
+from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.layout import Layout
 from zarr_metadata.json_values.own import own
 from zarr_metadata.model.conversion.attributes import (
-    DIMENSIONS,
     attributes_in_v3,
     dimension_names_of,
     is_nczarr,
@@ -20,8 +19,10 @@ from zarr_metadata.model.conversion.refusal import no_v3_form
 from zarr_metadata.model.dtypes import in_smallest_context
 from zarr_metadata.model.read import read_tree, require_model
 from zarr_metadata.model.record import Record
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.model.v3_array import ZarrV3ArrayMetadata
 from zarr_metadata.problems import Collector, Loc, MetadataValidationError, changed
+from zarr_metadata.v2.layout import codecs_in_order
 
 
 def array_in_v3(
@@ -97,7 +98,7 @@ def _converted(record: Record) -> ZarrV3ArrayMetadata:
 
 def _layout_in_v3(record: Record) -> _LayoutInV3:
     members = record.members
-    dtype, chain = members["dtype"], _chain(record)
+    dtype, chain = members["dtype"], codecs_in_order(members)
     data_type = data_type_in_v3(dtype, chain[0][1].name if chain else None)
     fill = fill_in_v3(dtype, data_type, record.tree["fill_value"])
     codecs: list[tuple[Loc, Codec]] = list(codecs_in_v3(chain, stored_typestr(dtype)))
@@ -116,12 +117,6 @@ def _layout_in_v3(record: Record) -> _LayoutInV3:
     if problems:
         raise MetadataValidationError(problems)
     return _LayoutInV3(tree, data_type, [loc for loc, _ in codecs])
-
-
-def _chain(record: Record) -> list[Located]:
-    filters, compressor = record.members["filters"] or (), record.members["compressor"]
-    chain: list[Located] = [(("filters", index), codec) for index, codec in enumerate(filters)]
-    return chain if compressor is None else [*chain, (("compressor",), compressor)]
 
 
 def _origin(loc: Any, origins: Sequence[Loc]) -> Loc:

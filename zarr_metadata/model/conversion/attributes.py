@@ -11,9 +11,9 @@ from zarr_metadata.definition.declarations import Declaration
 from zarr_metadata.definition.fills import to_base64
 from zarr_metadata.json_values.views import UNSET, text_of
 from zarr_metadata.model.conversion.refusal import refusal
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.numbers import FLOAT64, Float, is_finite
 
-DIMENSIONS = "_ARRAY_DIMENSIONS"
 _MASK = "_FillValue"
 
 

@@ -11,12 +11,12 @@ from zarr_metadata.definition.read import resolve
 from zarr_metadata.json_values.own import own
 from zarr_metadata.json_values.parse import TOO_LARGE
 from zarr_metadata.json_values.views import UNSET
-from zarr_metadata.model.conversion.attributes import DIMENSIONS
 from zarr_metadata.model.creation import arguments as given
 from zarr_metadata.model.creation.fills import by_field, fill_for, is_zero
 from zarr_metadata.model.creation.v3 import data_type_for, resolved_v2
 from zarr_metadata.model.dtypes import numpy_dtype_of, zarr_python_context
 from zarr_metadata.model.fill_values import zero_of
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.numbers import INT64
 from zarr_metadata.problems import Loc, MetadataValidationError, under, wrong_rank
 from zarr_metadata.v2.typestrs import OBJECTS

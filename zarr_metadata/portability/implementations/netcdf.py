@@ -4,14 +4,13 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.portability import finders as find
 from zarr_metadata.portability import measured
 from zarr_metadata.portability.arrays import Array, typestr_of
 from zarr_metadata.portability.rules import Implementation, Support, misreads, names, refuses
 from zarr_metadata.portability.subjects import Subject
 from zarr_metadata.problems import Loc
-
-_DIMENSIONS = "_ARRAY_DIMENSIONS"
 
 
 def _swapped_fill(array: Array) -> bool:
@@ -32,7 +31,7 @@ def _bad_lists(subject: Subject) -> Iterator[Loc]:
     """It takes the type of a list from its first item, unless it keeps the whole list as JSON."""
     for path, attributes in subject.attributes_holding(rb'\[[^"]'):
         for key, value in attributes.items():
-            if type(value) is list and key != _DIMENSIONS:
+            if type(value) is list and key != DIMENSIONS:
                 types = set(map(type, value))
                 is_mixed = str in types and types <= {str, int, float, bool}
                 if not value or (is_mixed and type(value[0]) is not str):
@@ -55,8 +54,8 @@ def _bad_fill_attributes(subject: Subject) -> Iterator[Loc]:
 def _bad_dimensions(subject: Subject) -> Iterator[Loc]:
     groups: dict[str, dict[str, int]] = {}  # for each, the length of each dimension
     last = None
-    for path, attributes in subject.attributes_holding(_DIMENSIONS.encode()):
-        given, tree = attributes.get(_DIMENSIONS), subject.nodes[path].record.tree
+    for path, attributes in subject.attributes_holding(DIMENSIONS.encode()):
+        given, tree = attributes.get(DIMENSIONS), subject.nodes[path].record.tree
         shape = tree.get("shape") if "chunks" in tree else None
         if not given or type(given) is not list or type(shape) is not list:
             continue
@@ -70,7 +69,7 @@ def _bad_dimensions(subject: Subject) -> Iterator[Loc]:
         ):
             last = group, given, shape
         else:
-            yield subject.place(path, ("attributes", _DIMENSIONS))
+            yield subject.place(path, ("attributes", DIMENSIONS))
 
 
 def _root_array(subject: Subject) -> Iterator[Loc]:

@@ -17,7 +17,6 @@ from zarr_metadata.v3 import envelope
 Document = dict[str, Any]
 """The JSON of an array whose shape and data type could be read. In v2 it includes `attributes`."""
 
-DIMENSIONS = "_ARRAY_DIMENSIONS"
 NCZARR = "_NCZARR_ARRAY"
 
 _V3_CHARACTER = {"name": "null_terminated_bytes", "configuration": {"length_bytes": 1}}

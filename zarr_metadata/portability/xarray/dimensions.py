@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from zarr_metadata.model.paths import key_of, named
+from zarr_metadata.model.v2_facts import DIMENSIONS
 from zarr_metadata.portability.verdicts import Reason
 from zarr_metadata.portability.xarray.datasets import (
-    DIMENSIONS,
     NCZARR,
     Dataset,
     Document,
